@@ -54,12 +54,12 @@ func (d *Desktop) startBus(ctx context.Context, services []string) error {
 			return desktop.Unsupported.Errorf("the D-Bus service %s is not installed. Install the package that has it", service)
 		}
 	}
-	socket, config := dbus.EscapeBusAddressValue(d.path("run", "bus")), d.path("run", "bus.conf")
-	if err := os.WriteFile(config, fmt.Appendf(nil, busConfig, socket, html.EscapeString(d.path("services"))), 0o600); err != nil {
+	socket, file := dbus.EscapeBusAddressValue(d.path("run", "bus")), d.path("run", "bus.conf")
+	if err := os.WriteFile(file, fmt.Appendf(nil, busConfig, socket, html.EscapeString(d.path("services"))), 0o600); err != nil {
 		return err
 	}
 	d.setenv("DBUS_SESSION_BUS_ADDRESS=unix:path=" + socket)
-	ready, err := d.startAnnouncing(d.Command("dbus-daemon", "--nofork", "--nosyslog", "--config-file="+config, "--print-address=3"))
+	ready, err := d.startAnnouncing(d.Command("dbus-daemon", "--nofork", "--nosyslog", "--config-file="+file, "--print-address=3"))
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"deskhand/internal/config"
 )
 
 // dirVariable holds the desktop's folder. The keeper knows its programs by it.
@@ -38,7 +40,13 @@ func (d *Desktop) furnish(extra []string) error {
 			return err
 		}
 	}
+	// The person's switch and exclusions bind this desktop too, whatever its home.
+	dirs, err := config.FindDirs()
+	if err != nil {
+		return err
+	}
 	d.env = slices.DeleteFunc(os.Environ(), leaks)
+	d.setenv(dirs.Env()...)
 	d.setenv(
 		"DESKHAND_SANDBOX=1",
 		dirVariable+"="+d.dir,

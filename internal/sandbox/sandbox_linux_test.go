@@ -56,10 +56,12 @@ func TestStartsWithEachWindowManager(t *testing.T) {
 
 func TestKeepsThePersonsSessionOut(t *testing.T) {
 	t.Setenv("WAYLAND_DISPLAY", "wayland-0")
-	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", "/own")
+	t.Setenv("DESKHAND_HOME", "")
+	t.Setenv("DESKHAND_CONFIG_DIR", "")
 	d := start(t, sandbox.Options{Env: []string{"GDK_SCALE=2"}})
-	out, err := d.Command("sh", "-c", `echo "$WAYLAND_DISPLAY|$XDG_CONFIG_HOME|$HOME|$GDK_SCALE|$DESKHAND_SANDBOX"`).Output()
-	if want := "||" + d.Home() + "|2|1\n"; err != nil || string(out) != want {
+	out, err := d.Command("sh", "-c", `echo "$WAYLAND_DISPLAY|$XDG_CONFIG_HOME|$HOME|$GDK_SCALE|$DESKHAND_SANDBOX|$DESKHAND_CONFIG_DIR"`).Output()
+	if want := "||" + d.Home() + "|2|1|/own/deskhand\n"; err != nil || string(out) != want {
 		t.Errorf("got %q, %v; want %q", out, err, want)
 	}
 	t.Setenv("XAUTHORITY", os.DevNull)

@@ -1,6 +1,7 @@
 package testdesk
 
 import (
+	"crypto/md5"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/gofrs/flock"
 )
@@ -153,11 +155,26 @@ func (d *Desk) Office(args ...string) *App {
 	d.check(os.CopyFS(profile, os.DirFS(d.officeProfile())))
 	cmd := d.Command("soffice", append([]string{"-env:UserInstallation=file://" + profile, "--nologo", "--norestore", "--nolockcheck"}, args...)...)
 	cmd.Env = append(cmd.Env, "SAL_USE_VCLPLUGIN=gtk3")
+	d.tb.Cleanup(func() { _ = os.Remove(officeSocket(profile)) })
 	app := d.LaunchCommand(cmd)
 	app.Window = d.awaitWindow("a document", func(w Window) bool {
 		return strings.Contains(w.Title(), " LibreOffice ") && slices.Contains(Family(cmd.Process.Pid), w.PID())
 	})
 	return app
+}
+
+// officeSocket returns the socket that a killed LibreOffice leaves behind. Its
+// name comes from the profile's URL in UTF-16.
+func officeSocket(profile string) string {
+	var url []byte
+	for _, unit := range utf16.Encode([]rune("file://" + profile)) {
+		url = append(url, byte(unit), byte(unit>>8))
+	}
+	var name strings.Builder
+	for _, b := range md5.Sum(url) {
+		fmt.Fprintf(&name, "%x", b)
+	}
+	return fmt.Sprintf("/tmp/OSL_PIPE_%d_SingleOfficeIPC_%s", os.Getuid(), &name)
 }
 
 func (d *Desk) officeProfile() string {

@@ -21,21 +21,38 @@ type Window struct {
 // Window returns the window with this id.
 func (d *Desk) Window(id desktop.WindowID) Window { return Window{id, d} }
 
-// Windows returns the top-level windows from back to front.
+// Windows returns the top-level windows from back to front, in the server's own
+// order rather than the one that the window manager claims.
 func (d *Desk) Windows() []Window {
+	tree, err := xproto.QueryTree(d.X, d.Root).Reply()
+	if err != nil {
+		return nil
+	}
+	managed := d.property(d.Root, "_NET_SUPPORTING_WM_CHECK") != nil
+	clients := map[xproto.Window]Window{}
+	for _, id := range d.numbers(d.Root, "_NET_CLIENT_LIST") {
+		clients[d.frame(xproto.Window(id))] = d.Window(desktop.WindowID(id))
+	}
 	var windows []Window
-	if d.property(d.Root, "_NET_SUPPORTING_WM_CHECK") != nil {
-		for _, id := range d.numbers(d.Root, "_NET_CLIENT_LIST_STACKING") {
-			windows = append(windows, d.Window(desktop.WindowID(id)))
-		}
-	} else if tree, err := xproto.QueryTree(d.X, d.Root).Reply(); err == nil {
-		for _, id := range tree.Children {
-			if w := d.Window(desktop.WindowID(id)); w.Showing() {
-				windows = append(windows, w)
-			}
+	for _, top := range tree.Children {
+		if w, ok := clients[top]; ok {
+			windows = append(windows, w)
+		} else if w := d.Window(desktop.WindowID(top)); !managed && w.Showing() {
+			windows = append(windows, w)
 		}
 	}
 	return windows
+}
+
+// frame returns the child of the root that holds w.
+func (d *Desk) frame(w xproto.Window) xproto.Window {
+	for {
+		tree, err := xproto.QueryTree(d.X, w).Reply()
+		if err != nil || tree.Parent == d.Root {
+			return w
+		}
+		w = tree.Parent
+	}
 }
 
 // AwaitWindow returns the front window that shows and whose title contains title.
