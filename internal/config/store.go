@@ -77,31 +77,29 @@ func (s *Store) OnConsent(consented func(Settings)) (cancel func()) {
 }
 
 // Update applies and saves a change that the person made, so it needs no
-// approval. change must not use the store. Pending edits of other settings stay
-// pending. Turning the switch off always works, as in [Store.TurnOff]; any other
-// change is refused while the file is broken.
+// approval. change may be called twice, and must not use the store. Pending edits
+// of other settings stay pending. Turning the switch off always works, as in
+// [Store.TurnOff]; any other change is refused while the file is broken.
 func (s *Store) Update(change func(*Settings)) error {
 	var off bool
 	err := s.consent(func() error {
-		next := s.current
-		for _, l := range []*[]string{&next.IgnoreApps, &next.ExcludeApps, &next.ExcludeSites} {
-			*l = slices.Clone(*l)
-		}
-		change(&next)
-		next, err := next.checked()
+		next, err := s.changed(change)
 		if err != nil {
 			return err
 		}
 		changes := Diff(s.current, next)
 		off = !next.Enabled && (len(changes) == 0 || len(changes) == 1 && s.current.Enabled)
 		if off {
-			return nil
+			return desktop.SwitchedOff // This is no consent to pass on.
 		}
-		if err := s.save(changes); err != nil {
-			return err
+		err = s.save(func() (_ []Change, err error) {
+			next, err = s.changed(change)
+			return Diff(s.current, next), err
+		})
+		if err == nil {
+			s.approve(next)
 		}
-		s.approve(next)
-		return nil
+		return err
 	})
 	if off {
 		return s.TurnOff()
@@ -126,7 +124,9 @@ func (s *Store) Approve(seen []Change) error {
 
 // Reject writes the settings in force over the pending edits.
 func (s *Store) Reject() (err error) {
-	s.do(func() { err = s.save(Diff(s.written, s.current)) })
+	s.do(func() {
+		err = s.save(func() ([]Change, error) { return Diff(s.written, s.current), nil })
+	})
 	return err
 }
 
@@ -267,15 +267,28 @@ func (s *Store) approve(limits Settings) {
 	s.current.RetentionDays = limits.RetentionDays
 }
 
-func (s *Store) save(changes []Change) error {
+// changed returns what change makes of a copy of the settings in force.
+func (s *Store) changed(change func(*Settings)) (Settings, error) {
+	next := s.current
+	for _, l := range []*[]string{&next.IgnoreApps, &next.ExcludeApps, &next.ExcludeSites} {
+		*l = slices.Clone(*l)
+	}
+	change(&next)
+	return next.checked()
+}
+
+// save asks for the changes only once no other process can save.
+func (s *Store) save(ask func() ([]Change, error)) error {
 	return s.rewrite(func() ([]byte, error) {
+		if s.err != nil {
+			return nil, s.err
+		}
+		changes, err := ask()
 		doc := s.doc
 		for _, c := range changes {
-			if s.err == nil {
-				doc = edit(doc, c)
-			}
+			doc = edit(doc, c)
 		}
-		return doc, s.err
+		return doc, err
 	})
 }
 
