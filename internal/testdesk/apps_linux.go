@@ -121,11 +121,12 @@ func (d *Desk) firefox(url string, flags []string) *exec.Cmd {
 	return d.Command(installed("firefox-esr", "firefox"), slices.Concat(own, flags, []string{url})...)
 }
 
-// installed returns the first of the programs that exists, or else the first.
+// installed returns the first of the programs that exists, or else the first. A
+// snap does not count, since it cannot use the desktop's home folder.
 func installed(programs ...string) string {
 	return programs[max(0, slices.IndexFunc(programs, func(name string) bool {
-		_, err := exec.LookPath(name)
-		return err == nil
+		path, err := exec.LookPath(name)
+		return err == nil && !strings.HasPrefix(path, "/snap/")
 	}))]
 }
 

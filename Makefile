@@ -1,0 +1,62 @@
+# deskhand builds with Go alone. The other targets install what they need, on
+# Debian and Ubuntu.
+
+export CGO_ENABLED := 0
+
+# Narrow a run: make test PKG=./internal/driver RUN=Click, make bench RUN=Read/mousepad
+PKG ?= ./...
+RUN ?= .
+
+SYSTEMS := linux windows darwin
+LINT_VERSION := v2.15.0
+LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
+
+# Tests start whole desktops and browsers, so only one runs for each core.
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+.PHONY: build deps demo test test-long lint lint-go lint-js bench docs clean
+
+build:
+	go build -trimpath -o bin/ ./cmd/deskhand
+
+deps:
+	@scripts/deps.sh demo test
+
+demo: build
+	@scripts/deps.sh demo
+	@bin/deskhand demo --picture bin/demo.png
+
+test: deps
+	go test -count=1 -p $(JOBS) -parallel 2 -timeout 20m -run '$(RUN)' $(PKG)
+
+test-long: deps
+	@scripts/deps.sh long
+	go test -tags long -count=1 -p 1 -parallel 2 -timeout 90m -run '$(RUN)' $(PKG)
+
+lint: lint-go lint-js
+
+lint-go: $(LINT)
+	@set -e; for os in $(SYSTEMS); do \
+		echo "vet and lint for $$os"; \
+		GOOS=$$os go vet -tags long $(PKG); \
+		GOOS=$$os $(LINT) run --allow-parallel-runners $(PKG); \
+	done
+
+$(LINT):
+	GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+lint-js: node_modules/.package-lock.json
+	npm run --silent lint
+
+node_modules/.package-lock.json: package-lock.json
+	@scripts/deps.sh lint
+	npm ci --no-audit --no-fund
+
+bench: deps
+	go test -run '^$$' -bench '$(RUN)' -benchtime 1x -timeout 30m ./bench
+
+docs:
+	go generate ./...
+
+clean:
+	rm -rf bin dist .cache node_modules
