@@ -60,3 +60,6 @@ func (r Role) Interactive() bool {
 		return false
 	}
 }
+
+// Toggle reports whether elements of this role are checked or not.
+func (r Role) Toggle() bool { return r == Checkbox || r == Switch || r == Radio }

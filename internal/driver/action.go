@@ -1,0 +1,233 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"image"
+	"slices"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/outline"
+	"deskhand/internal/policy"
+)
+
+// An Action is one of [Click], [Drag], [Scroll], [Type], [Key], [SetValue] and [Menu].
+type Action interface {
+	run(ctx context.Context, a *act) error
+}
+
+// A Request is an action and where it goes.
+type Request struct {
+	Target
+	On     Locator
+	Mode   desktop.Mode
+	Action Action
+}
+
+// An Effect is what was seen of an action.
+type Effect string
+
+// The effects.
+const (
+	Confirmed Effect = "confirmed" // reading back gave what was asked
+	Changed   Effect = "changed"   // the app reacted
+	NoneSeen  Effect = "none_seen"
+)
+
+// An Outcome says what an action did.
+type Outcome struct {
+	Window  desktop.Window
+	Element *outline.Line // what was acted on, if known
+	At      *image.Point  // where in the window, if known
+	Mode    desktop.Mode
+	Effect  Effect
+	Notes   []string
+	Report  Report // empty within a [Batch]
+}
+
+// An act is an action in progress.
+type act struct {
+	*call
+	Outcome
+	on      Locator
+	events  *signal
+	batched bool
+
+	before   *snapshot        // the window just before the input
+	siblings []desktop.Window // its family then
+	latest   *snapshot        // the window as last read
+	pixels   *pixelWatch
+	hand     hand
+	keyed    bool // keys were sent, so a move of the focus is an effect
+	glides   bool // the effect is drawn over several frames
+}
+
+// Do performs one action and reports what changed. With a refusal, the outcome
+// holds what was known by then, and may be nil.
+func (d *Driver) Do(ctx context.Context, client *Client, r Request) (*Outcome, error) {
+	return d.do(ctx, client, r, nil)
+}
+
+func (d *Driver) do(ctx context.Context, client *Client, r Request, batch *Batch) (out *Outcome, err error) {
+	err = d.enter(ctx, client, func(ctx context.Context, c *call) error {
+		a := &act{call: c, on: r.On, batched: batch != nil, Outcome: Outcome{Mode: r.Mode}}
+		if batch == nil {
+			batch = new(Batch)
+		}
+		if r.WindowID == 0 {
+			r.WindowID, _ = c.windowWith(r.On.Index)
+		}
+		err := a.inTurn(ctx, r.Target, batch, func() error { return a.perform(ctx, r.Action, batch) })
+		if err == nil && !a.batched {
+			a.Report, err = c.report(ctx, batch, a.latest)
+		}
+		out = &a.Outcome
+		return err
+	})
+	return out, err
+}
+
+// inTurn finds the window and runs work when no other action is running. It asks
+// the app first, so that a frozen one holds up no other.
+func (a *act) inTurn(ctx context.Context, t Target, batch *Batch, work func() error) error {
+	prepare := func() (err error) {
+		if a.Window, err = batch.resolve(ctx, a.call, t); err != nil {
+			return err
+		}
+		if err := a.rules.Drive(a.Window, a.hostPID()); err != nil {
+			return err
+		}
+		return a.orGone(ctx, a.Window, a.ping(ctx, a.Window))
+	}
+	if err := prepare(); err != nil {
+		return err
+	}
+	waited := false
+	select {
+	case a.driver.turn <- struct{}{}:
+	default:
+		waited = true
+		select {
+		case a.driver.turn <- struct{}{}:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	defer func() { <-a.driver.turn }()
+	if waited {
+		if err := errors.Join(a.unlocked(ctx), prepare()); err != nil {
+			return err
+		}
+	}
+	return work()
+}
+
+// perform aims the action, sends it and waits for its effect.
+func (a *act) perform(ctx context.Context, action Action, batch *Batch) error {
+	if a.batched {
+		if err := a.followDialogs(ctx); err != nil {
+			return err
+		}
+	}
+	var release func()
+	a.events, release = a.follow(ctx, a.Window)
+	defer release()
+	if err := a.aim(ctx); err != nil {
+		return err
+	}
+	batch.touch(a.call, a.before)
+
+	person, _ := a.active()
+	stamps := a.stamps(ctx)
+	defer a.putBack(ctx, person)
+	if err := action.run(ctx, a); err != nil {
+		return a.orGone(ctx, a.Window, err)
+	}
+	if err := a.settle(ctx); err != nil {
+		return err
+	}
+	a.creditCopies(ctx, stamps)
+	return nil
+}
+
+// follow returns the events of w and of the window list, until release is called.
+func (c *call) follow(ctx context.Context, w desktop.Window) (events *signal, release func()) {
+	t := c.tracker(w)
+	stops := append(watch(ctx, c.Watchers, desktop.Window{}, t.events.notify), t.hold(ctx, w))
+	return &t.events, func() {
+		for _, stop := range stops {
+			stop()
+		}
+	}
+}
+
+// aim reads the window, finds the element or point, and asks the gate about both.
+func (a *act) aim(ctx context.Context) (err error) {
+	if dialog, blocked := a.modalOver(a.Window); blocked {
+		return desktop.NotActionable.Errorf("a modal dialog keeps input from this window. Deal with it first:\n%s", a.describe(dialog))
+	}
+	if a.before, err = a.recall(ctx, a.Window); err != nil {
+		return err
+	}
+	a.latest = a.before
+	if err := a.locate(ctx); err != nil {
+		return err
+	}
+	a.before, a.siblings = a.latest, a.family(a.Window)
+	if a.Element == nil || !a.Element.InDocument {
+		if err := policy.Prompt(a.Window, a.before.tree); err != nil {
+			return err
+		}
+	}
+	if a.Element == nil {
+		return nil
+	}
+	return a.admit(ctx, *a.Element)
+}
+
+// describe returns a window's line, if the client may know of the window.
+func (c *call) describe(w desktop.Window) string {
+	if c.rules.ExcludesApp(w.App, w.AppID) || c.rules.NeedsTree(w) {
+		w.Title = ""
+	}
+	return outline.Window(w)
+}
+
+// admit refuses an element that may not, or cannot, be operated.
+func (a *act) admit(ctx context.Context, l outline.Line) error {
+	if err := policy.Field(l.Element); err != nil {
+		return err
+	}
+	if policy.Pastes(l.Element) {
+		if err := a.admitPaste(ctx, desktop.ClipboardSelection); err != nil {
+			return err
+		}
+	}
+	if l.State.Has(desktop.Disabled) {
+		return desktop.NotActionable.Errorf("%s is disabled. Do what enables it first", name(l))
+	}
+	return nil
+}
+
+func name(l outline.Line) string { return outline.Printer{}.Name(l) }
+
+// actOn performs an element action.
+func (a *act) actOn(ctx context.Context, e *desktop.Element, action desktop.Action, text string) error {
+	if a.Actor == nil {
+		return a.lacks("element actions")
+	}
+	if err := a.raise(ctx); err != nil {
+		return err
+	}
+	return within(ctx, a.Window, patienceTree, func(ctx context.Context) error { return a.Actor.Act(ctx, a.Window, e.Ref, action, text) })
+}
+
+func (a *act) offers(e *desktop.Element, action desktop.Action) bool {
+	return a.Actor != nil && e.Actions.Has(action)
+}
+
+func (a *act) note(text string) {
+	if !slices.Contains(a.Notes, text) {
+		a.Notes = append(a.Notes, text)
+	}
+}

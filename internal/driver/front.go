@@ -1,0 +1,136 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/outline"
+	"deskhand/internal/picture"
+)
+
+// FrontOptions says what [Driver.Front] reads beside the text.
+type FrontOptions struct{ Selection, Picture bool }
+
+// A Reading is what the person is looking at.
+type Reading struct {
+	Window    desktop.Window
+	Skipped   []string // the ignored apps in front of it
+	URL       string
+	Selection string
+	Text      string           // what is showing, in reading order
+	Tree      *desktop.Element // without its secrets; nil if there is none
+	NoTree    error
+
+	Picture   *picture.Picture
+	NoPicture error
+}
+
+// Front reads the front window, or the one behind if that is ignored or is the
+// agent's own host. It is [desktop.Protected] if that window is.
+func (d *Driver) Front(ctx context.Context, client *Client, opts FrontOptions) (r *Reading, err error) {
+	err = d.enter(ctx, client, func(ctx context.Context, c *call) error {
+		r = new(Reading)
+		if err := c.list(ctx); err != nil {
+			return err
+		}
+		for _, w := range c.frontToBack() {
+			if c.rules.Ignores(w) || w.PID != 0 && w.PID == c.hostPID() {
+				if w.Kind != desktop.ShellWindow && !slices.Contains(r.Skipped, w.App) {
+					r.Skipped = append(r.Skipped, w.App)
+				}
+				continue
+			}
+			r.Window = w
+			return c.readFront(ctx, r, opts)
+		}
+		return desktop.NotFound.Errorf("no window is in front, apart from ignored ones. Call list_windows")
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// frontToBack returns the windows on screen, the active one first.
+func (c *call) frontToBack() []desktop.Window {
+	return append(c.windowsThat(func(w desktop.Window) bool { return w.OnScreen() && w.Active }),
+		c.windowsThat(func(w desktop.Window) bool { return w.OnScreen() && !w.Active })...)
+}
+
+func (c *call) readFront(ctx context.Context, r *Reading, opts FrontOptions) error {
+	w := r.Window
+	if err := c.rules.Read(w); err != nil {
+		return err
+	}
+	if err := c.ping(ctx, w); err != nil {
+		return err
+	}
+	var finish func(*snapshot) (*picture.Picture, error)
+	if opts.Picture {
+		var abandon func()
+		finish, abandon = c.startPicture(ctx, w, c.wholePicture(w))
+		defer abandon()
+	}
+	s, err := c.readTree(ctx, w, desktop.TreeOptions{Selection: opts.Selection})
+	if err != nil {
+		return err
+	}
+	if err := c.rules.Content(w, s.tree); err != nil {
+		return err
+	}
+	r.Tree, r.NoTree, r.Text = s.tree, s.noTree, outline.Text(s.lines)
+	for e := range s.tree.All() {
+		if r.URL == "" && e.Role == desktop.Document {
+			r.URL = e.URL
+		}
+		if e.Selection != "" && (r.Selection == "" || e.State.Has(desktop.Focused)) {
+			r.Selection = e.Selection
+		}
+	}
+	if opts.Picture {
+		if r.Picture, r.NoPicture = finish(s); r.Picture != nil {
+			c.client.View.update(w.ID, func(v *viewed) { v.picture = r.Picture.Mapping })
+		}
+	}
+	return nil
+}
+
+// Follow calls notify, which must not block, for the events of a window, or for
+// those of the window list if w is the zero Window. It returns when ctx ends, the
+// switch goes off or the driver is stopped. Events tell nothing of the screen.
+func (d *Driver) Follow(ctx context.Context, client *Client, w desktop.Window, notify func(desktop.Event)) error {
+	return d.connected(ctx, client, func(ctx context.Context, c *connection) error {
+		for _, stop := range watch(ctx, c.Watchers, w, notify) {
+			defer stop()
+		}
+		return c.await(ctx)
+	})
+}
+
+// await returns when ctx ends or the connection is lost.
+func (c *connection) await(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-c.Lost:
+		return desktop.NoDesktop.Errorf("the desktop went away. Try again")
+	}
+}
+
+// Presence returns whether the screen is locked, and the time since the person's
+// last input.
+func (d *Driver) Presence(ctx context.Context, client *Client) (locked bool, idle time.Duration, err error) {
+	err = d.connected(ctx, client, func(ctx context.Context, c *connection) error {
+		if c.Session == nil {
+			return nil
+		}
+		var idleErr error
+		locked, err = c.Session.Locked(ctx)
+		idle, idleErr = c.Session.Idle(ctx)
+		return errors.Join(err, idleErr)
+	})
+	return locked, idle, err
+}

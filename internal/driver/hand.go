@@ -1,0 +1,100 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"deskhand/internal/desktop"
+)
+
+// A hand is an action's route for raw input, opened at first use.
+type hand struct {
+	input   desktop.Input
+	mode    desktop.Mode
+	focused bool
+	raised  bool // the window was made active for this action
+}
+
+// raise makes the window active if the action is a foreground one.
+func (a *act) raise(ctx context.Context) error {
+	if a.Mode != desktop.Foreground || a.hand.raised || a.Window.Active {
+		return nil
+	}
+	if a.Activator == nil {
+		return a.lacks("way to activate a window")
+	}
+	a.hand.raised = true
+	return within(ctx, a.Window, patience, func(ctx context.Context) error { return a.Activator.Activate(ctx, a.Window) })
+}
+
+// send gives events the open route. Where that refuses and the person already has
+// the window active, real input disturbs nothing, so it tries that.
+func (a *act) send(ctx context.Context, keys bool, events func(desktop.Input) error) error {
+	if a.Input == nil {
+		return a.lacks("input route")
+	}
+	if err := a.raise(ctx); err != nil {
+		return err
+	}
+	h := &a.hand
+	h.mode = max(h.mode, a.Mode)
+	err := h.try(ctx, a, keys, events)
+	if errors.Is(err, desktop.BackgroundUnavailable) && a.Window.Active && h.mode == desktop.Background {
+		h.close()
+		h.mode = desktop.Foreground
+		err = h.try(ctx, a, keys, events)
+	}
+	return err
+}
+
+func (h *hand) try(ctx context.Context, a *act, keys bool, events func(desktop.Input) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if h.input == nil {
+		input, err := a.Input.OpenInput(ctx, a.Window, h.mode)
+		if err != nil {
+			return err
+		}
+		h.input = input
+	}
+	if keys && !h.focused {
+		if err := h.input.Focus(ctx); err != nil {
+			return err
+		}
+		h.focused = true
+	}
+	return events(h.input)
+}
+
+func (h *hand) close() {
+	if h.input != nil {
+		_ = h.input.Close() // It fails only when the desktop is gone, and nothing is held then.
+	}
+	h.input, h.focused = nil, false
+}
+
+// putBack releases the route, and gives the focus back to the window that the
+// person was in if the action took it. If they have moved on, it stays theirs.
+func (a *act) putBack(ctx context.Context, person desktop.Window) {
+	a.hand.close()
+	ours := func(w desktop.Window) bool {
+		_, old := windowByID(a.siblings, w.ID)
+		return w.ID == a.Window.ID || !old && slices.Contains(a.family(a.Window), w)
+	}
+	if person.ID == 0 || person.ID == a.Window.ID || person.ID == a.Window.Owner || a.Activator == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	if a.list(ctx) != nil {
+		return
+	}
+	_, stillOpen := windowByID(a.windows, a.Window.ID)
+	if now, _ := a.active(); now.ID != person.ID && (ours(now) || a.hand.raised && !stillOpen) {
+		if _, open := windowByID(a.windows, person.ID); open && a.Activator.Activate(ctx, person) != nil {
+			a.note("the person's window did not get its focus back")
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package driver
+
+import (
+	"context"
+	"slices"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/outline"
+)
+
+// Menu chooses an item of the menu bar by the labels on the way to it.
+type Menu struct{ Path []string }
+
+func isMenuItem(l outline.Line) bool { return l.More == 0 && l.Role == desktop.MenuItem }
+
+func (m Menu) run(ctx context.Context, a *act) error {
+	if a.before.tree == nil {
+		return a.before.noTree
+	}
+	lines, err := a.menuLines(ctx)
+	if err != nil {
+		return err
+	}
+	// Closed menus tell what they have, unless they are filled as they open.
+	var item outline.Line
+	level := lines
+	for depth, label := range m.Path {
+		items := childItems(level)
+		found := outline.Find(items, "", label)
+		if len(found) == 0 && (depth == 0 || len(items) > 0 && a.presses(item.Element)) {
+			return noItem(label, items)
+		} else if len(found) == 0 {
+			return a.walkMenus(ctx, lines, m.Path)
+		}
+		if item, err = a.verify(ctx, a.Window, entryOf(found[0])); err != nil {
+			return err
+		}
+		level = outline.Inside(level, slices.IndexFunc(level, func(l outline.Line) bool { return l.Ref == item.Ref }))
+	}
+	if !a.presses(item.Element) || item.State.Has(desktop.Disabled) { // Apps enable items as their menu opens.
+		if err := a.walkMenus(ctx, lines, m.Path); !noRoute(err) || !a.offers(item.Element, desktop.Press) {
+			return err
+		}
+	}
+	a.Element = &item
+	if err := a.admit(ctx, item); err != nil {
+		return err
+	}
+	return a.actOn(ctx, item.Element, desktop.Press, "")
+}
+
+// menuLines returns the outline of the window's menus, closed ones too.
+func (a *act) menuLines(ctx context.Context) ([]outline.Line, error) {
+	for e := range a.before.tree.All() {
+		if e.Role == desktop.MenuBar {
+			s, err := a.readTree(ctx, a.Window, desktop.TreeOptions{Root: e.Ref, Whole: true})
+			if err != nil {
+				return nil, err
+			}
+			return s.lines, nil
+		}
+	}
+	if slices.ContainsFunc(a.before.lines, isMenuItem) {
+		return a.before.lines, nil
+	}
+	return nil, desktop.NotFound.Errorf("window %d shows no menu bar. Click the button that opens its menu", a.Window.ID)
+}
+
+// childItems returns the menu items of lines that lie in no other item.
+func childItems(lines []outline.Line) (items []outline.Line) {
+	for i := 0; i < len(lines); i++ {
+		if isMenuItem(lines[i]) {
+			items = append(items, lines[i])
+			i += len(outline.Inside(lines, i))
+		}
+	}
+	return items
+}
+
+func noItem(label string, items []outline.Line) error {
+	labels := ""
+	for _, l := range items[:min(len(items), 60)] {
+		labels += " " + outline.Quote(l.Label, 60)
+	}
+	return desktop.NotFound.Errorf("there is no item %s. Choose one of:%s", outline.Quote(label, 100), labels)
+}
+
+// openMenuTo clicks its way to an item of a closed menu.
+func (a *act) openMenuTo(ctx context.Context, ref desktop.Ref) error {
+	lines, err := a.menuLines(ctx)
+	if err != nil {
+		return err
+	}
+	var path []string
+	for i, l := range lines {
+		if isMenuItem(l) && (l.Ref == ref || slices.ContainsFunc(outline.Inside(lines, i), func(o outline.Line) bool { return o.Ref == ref })) {
+			path = append(path, l.Label)
+		}
+	}
+	if len(path) == 0 {
+		return a.click(ctx, *a.Element, Click{Count: 1})
+	}
+	return Menu{path}.run(ctx, a)
+}
+
+// walkMenus clicks each item of a path in turn. If one is missing, it closes what it opened.
+func (a *act) walkMenus(ctx context.Context, bar []outline.Line, path []string) error {
+	item, err := a.verify(ctx, a.Window, entryOf(outline.Find(childItems(bar), "", path[0])[0]))
+	opened := 0
+	for _, label := range path[1:] {
+		if err != nil {
+			break
+		}
+		item, err = a.open(ctx, item, label, isMenuItem)
+		opened++
+	}
+	if err == nil {
+		a.Element = &item
+		err = a.click(ctx, item, Click{Count: 1})
+	}
+	if err != nil && !noRoute(err) {
+		a.closeMenus(ctx, opened)
+	}
+	return err
+}
+
+// open clicks something that drops a list down, unless the list is open, and returns
+// the item with this label.
+func (a *act) open(ctx context.Context, opener outline.Line, label string, isItem func(outline.Line) bool) (outline.Line, error) {
+	showing := map[desktop.Ref]bool{}
+	for _, l := range a.latest.lines {
+		showing[l.Ref] = !l.State.Has(desktop.Offscreen)
+	}
+	items := func() []outline.Line {
+		lines := a.latest.lines
+		var inside []outline.Line
+		if i := slices.IndexFunc(lines, func(l outline.Line) bool { return l.Ref == opener.Ref }); i >= 0 {
+			inside = outline.Inside(lines, i)
+		}
+		return slices.DeleteFunc(slices.Clone(lines), func(l outline.Line) bool {
+			own := slices.ContainsFunc(inside, func(o outline.Line) bool { return o.Ref == l.Ref })
+			return !isItem(l) || l.State.Has(desktop.Offscreen) || showing[l.Ref] && !own
+		})
+	}
+	if len(items()) == 0 {
+		if err := a.click(ctx, opener, Click{Count: 1}); err != nil {
+			return opener, err
+		}
+	}
+	var found []outline.Line
+	_, err := a.events.until(ctx, after(readBack), func(bool) (_ bool, err error) {
+		if err := a.ping(ctx, a.Window); err != nil {
+			return false, err
+		}
+		s, err := a.read(ctx, a.Window)
+		if err != nil {
+			return false, err
+		}
+		a.latest = s
+		found = outline.Find(items(), "", label)
+		return len(found) > 0, nil
+	})
+	if err != nil {
+		return opener, err
+	}
+	if len(found) == 0 { // A long list may have it out of view.
+		if s, err := a.readTree(ctx, a.Window, desktop.TreeOptions{Root: opener.Ref, Whole: true}); err == nil {
+			found = outline.Find(slices.DeleteFunc(s.lines, func(l outline.Line) bool { return !isItem(l) || l.Ref == opener.Ref }), "", label)
+		}
+	}
+	if len(found) == 0 {
+		return opener, noItem(label, items())
+	}
+	item, err := a.verify(ctx, a.Window, entryOf(found[0]))
+	if err != nil {
+		return opener, err
+	}
+	return item, a.admit(ctx, item)
+}
+
+// closeMenus presses Escape until the menus that the action opened are gone. It
+// presses none with no menu open, where it would close a dialog.
+func (a *act) closeMenus(ctx context.Context, opened int) {
+	count := func(s *snapshot) (n int) {
+		for _, l := range s.lines {
+			if isChoice(l) && !l.State.Has(desktop.Offscreen) {
+				n++
+			}
+		}
+		return n
+	}
+	for range opened {
+		s, err := a.look(ctx, a.Window)
+		if err != nil || count(s) <= count(a.before) || a.key(ctx, desktop.Chord{Key: desktop.KeyEscape}) != nil {
+			return
+		}
+	}
+}

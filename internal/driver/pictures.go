@@ -1,0 +1,147 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"image"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/picture"
+)
+
+// A Pixel is a place in the last whole picture that the client got of a window,
+// or in its last zoom.
+type Pixel struct {
+	X, Y     float64
+	FromZoom bool
+}
+
+func (c *call) capture(ctx context.Context, w desktop.Window) (img *image.RGBA, err error) {
+	if c.Pictures == nil {
+		return nil, c.lacks("pictures of windows")
+	}
+	err = within(ctx, w, patienceTree, func(ctx context.Context) (err error) {
+		img, err = c.Pictures.Capture(ctx, w)
+		return err
+	})
+	return img, err
+}
+
+func (c *call) maxSide() int {
+	if c.client.MaxImageDimension != nil {
+		return *c.client.MaxImageDimension
+	}
+	return c.rules.MaxImageDimension
+}
+
+func (c *call) wholePicture(w desktop.Window) func(*image.RGBA) *picture.Picture {
+	return func(img *image.RGBA) *picture.Picture { return picture.Of(img, w.Bounds.Size(), c.maxSide()) }
+}
+
+// startPicture takes and encodes a picture while the caller reads the tree. finish
+// gives the picture with the tree's legible secrets painted over. The caller must
+// call abandon in the end.
+func (c *call) startPicture(ctx context.Context, w desktop.Window, encode func(*image.RGBA) *picture.Picture) (finish func(*snapshot) (*picture.Picture, error), abandon func()) {
+	var (
+		img *image.RGBA
+		pic *picture.Picture
+		err error
+	)
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if img, err = c.capture(ctx, w); err == nil {
+			pic = encode(img)
+		}
+	}()
+	finish = func(s *snapshot) (*picture.Picture, error) {
+		if <-done; err != nil || len(s.legible) == 0 {
+			return pic, err
+		}
+		for _, ref := range s.legible {
+			field, err := c.inspect(ctx, w, ref)
+			if errors.Is(err, desktop.StaleElement) || err == nil && field.Bounds.Empty() && !field.State.Has(desktop.Offscreen) {
+				return nil, desktop.Protected.Errorf("a password or card field is showing and cannot be painted over. Try again")
+			} else if err != nil {
+				return nil, err
+			}
+			picture.Blank(img, w.Bounds.Size(), field.Bounds)
+		}
+		return encode(img), nil
+	}
+	return finish, func() { cancel(); <-done }
+}
+
+// Zoom returns an enlarged picture of the part of a window between two corners.
+func (d *Driver) Zoom(ctx context.Context, client *Client, t Target, from, to Pixel) (w desktop.Window, pic *picture.Picture, err error) {
+	err = d.enter(ctx, client, func(ctx context.Context, c *call) (err error) {
+		if w, err = c.resolve(ctx, t); err != nil {
+			return err
+		}
+		defer c.tracker(w).hold(ctx, w)()
+		s, err := c.look(ctx, w)
+		if err != nil {
+			return err
+		}
+		m, err := c.mapping(ctx, w, false)
+		if err != nil {
+			return err
+		}
+		low, ok := m.ToWindow(max(0, min(from.X, to.X)), max(0, min(from.Y, to.Y)))
+		high, inside := m.ToWindow(min(max(from.X, to.X), float64(m.Size.X))-1, min(max(from.Y, to.Y), float64(m.Size.Y))-1)
+		if !ok || !inside || high.X < low.X || high.Y < low.Y {
+			return desktop.InvalidArguments.Errorf("the region is empty or outside the %dx%d picture. Give two opposite corners within it", m.Size.X, m.Size.Y)
+		}
+		region := image.Rectangle{Min: low, Max: high.Add(image.Pt(1, 1))}
+		finish, abandon := c.startPicture(ctx, w, func(img *image.RGBA) *picture.Picture { return picture.Zoom(img, w.Bounds.Size(), region) })
+		defer abandon()
+		if pic, err = finish(s); err != nil {
+			return err
+		}
+		client.View.update(w.ID, func(v *viewed) { v.zoom = pic.Mapping })
+		return nil
+	})
+	return w, pic, err
+}
+
+// mapping returns what the client's pixels of w refer to.
+func (c *call) mapping(ctx context.Context, w desktop.Window, zoom bool) (picture.Mapping, error) {
+	seen := c.client.View.of(w.ID)
+	m := seen.picture
+	if zoom {
+		m = seen.zoom
+	}
+	switch size := w.Bounds.Size(); {
+	case m.Window == size && size != image.Point{}:
+		return m, nil
+	case m != picture.Mapping{}:
+		return m, desktop.StaleElement.Errorf("window %d was resized after its last picture. Call get_window_state for a new one", w.ID)
+	case zoom:
+		return m, desktop.InvalidArguments.Errorf("from_zoom is set, but window %d has not been zoomed. Call zoom first", w.ID)
+	default:
+		pixels := size
+		if img, err := c.capture(ctx, w); err == nil { // Only a picture tells the display's scale.
+			pixels = img.Rect.Size()
+		}
+		return picture.Whole(size, picture.Fit(pixels, c.maxSide())), nil
+	}
+}
+
+// point returns the point of w under a pixel.
+func (c *call) point(ctx context.Context, w desktop.Window, p Pixel) (image.Point, error) {
+	m, err := c.mapping(ctx, w, p.FromZoom)
+	if err != nil {
+		return image.Point{}, err
+	}
+	at, ok := m.ToWindow(p.X, p.Y)
+	if !ok {
+		return at, desktop.InvalidArguments.Errorf("(%g, %g) is outside the window's %dx%d picture. Give a point within it", p.X, p.Y, m.Size.X, m.Size.Y)
+	}
+	return at, nil
+}
+
+// wholeOf maps w to its pixels at native size.
+func wholeOf(w desktop.Window, img *image.RGBA) picture.Mapping {
+	return picture.Whole(w.Bounds.Size(), img.Rect.Size())
+}

@@ -1,0 +1,206 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"image"
+	"time"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/outline"
+)
+
+// Click clicks an element or a pixel.
+type Click struct {
+	Button desktop.MouseButton
+	Count  int
+	Mods   desktop.Modifier
+}
+
+func (c Click) run(ctx context.Context, a *act) error {
+	switch {
+	case a.Element == nil:
+		if err := a.admitPoint(ctx, *a.At, c.Button); err != nil {
+			return err
+		}
+		return a.pointer(ctx, c.events(*a.At, image.Rectangle{}))
+	case a.Element.Role == desktop.MenuItem && a.Element.State.Has(desktop.Offscreen) && !a.presses(a.Element.Element):
+		return a.openMenuTo(ctx, a.Element.Ref)
+	default:
+		return a.click(ctx, *a.Element, c)
+	}
+}
+
+func (c Click) events(at image.Point, slack image.Rectangle) []desktop.PointerEvent {
+	e := desktop.PointerEvent{Kind: desktop.Move, At: at, Button: c.Button, Mods: c.Mods, Slack: slack}
+	events := []desktop.PointerEvent{e}
+	for e.Count = 1; e.Count <= max(1, c.Count); e.Count++ {
+		for _, e.Kind = range []desktop.PointerKind{desktop.Down, desktop.Up} {
+			events = append(events, e)
+		}
+	}
+	return events
+}
+
+// presses reports whether the element's own action is the best way to click it.
+func (a *act) presses(e *desktop.Element) bool {
+	return a.offers(e, desktop.Press) && !e.Actions.Has(desktop.PressBlocks)
+}
+
+// click chooses the route for a click on an element: its own action where that is
+// safe, else the pointer, else whatever action comes closest.
+func (a *act) click(ctx context.Context, l outline.Line, c Click) error {
+	plain := c == Click{Button: c.Button, Count: 1}
+	if plain && c.Button == desktop.LeftButton && a.presses(l.Element) {
+		if l.State.Has(desktop.Offscreen) && a.offers(l.Element, desktop.Reveal) {
+			_ = a.actOn(ctx, l.Element, desktop.Reveal, "") // The press does not depend on it.
+		}
+		a.mark(l.Bounds)
+		return a.actOn(ctx, l.Element, desktop.Press, "")
+	}
+	area, err := a.reach(ctx, l)
+	if err == nil && l.Role != desktop.MenuItem && l.Role != desktop.Option {
+		err = a.admitPoint(ctx, centre(area), c.Button)
+	}
+	if err == nil {
+		a.mark(area)
+		err = a.pointer(ctx, c.events(centre(area), area))
+	}
+	if !plain || !noRoute(err) {
+		return err
+	}
+	standIns := map[desktop.MouseButton][]desktop.Action{
+		desktop.LeftButton:  {desktop.Press, desktop.Select, desktop.Focus},
+		desktop.RightButton: {desktop.ShowMenu},
+	}
+	for _, action := range standIns[c.Button] {
+		if a.offers(l.Element, action) && (action != desktop.Focus || l.State.Has(desktop.Editable)) {
+			return a.actOn(ctx, l.Element, action, "")
+		}
+	}
+	return err
+}
+
+// noRoute reports whether err says that nothing was sent for want of a way.
+func noRoute(err error) bool {
+	return errors.Is(err, desktop.BackgroundUnavailable) || errors.Is(err, desktop.Unsupported) || errors.Is(err, errOutOfReach)
+}
+
+var errOutOfReach = errors.New("is out of view, and the app does not bring it into view. Scroll to it first")
+
+func centre(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
+
+// mark notes where the action happens, for the person to see.
+func (a *act) mark(area image.Rectangle) {
+	if !area.Empty() {
+		a.At = new(centre(area))
+	}
+}
+
+// reach returns the part of an element that the pointer can hit, scrolling it
+// into view if need be.
+func (a *act) reach(ctx context.Context, l outline.Line) (image.Rectangle, error) {
+	visible := func(e *desktop.Element) image.Rectangle {
+		if e.State.Has(desktop.Offscreen) {
+			return image.Rectangle{}
+		}
+		inMenu := e.Role == desktop.MenuItem || e.Role == desktop.Option || e.Role == desktop.ListItem
+		if inMenu && !e.Bounds.Overlaps(a.Window.Area()) {
+			return e.Bounds
+		}
+		return e.Bounds.Intersect(a.Window.Area())
+	}
+	e := l.Element
+	clipped := !e.Bounds.In(a.Window.Area()) && e.Role.Interactive() && e.Role != desktop.MenuItem
+	if (visible(e).Empty() || clipped) && a.offers(e, desktop.Reveal) {
+		if err := a.actOn(ctx, e, desktop.Reveal, ""); err != nil {
+			return image.Rectangle{}, err
+		}
+		a.awaitStill(ctx)
+		var err error
+		if e, _, err = a.confirm(ctx, e.Ref, func(e *desktop.Element) bool { return !visible(e).Empty() }); err != nil {
+			return image.Rectangle{}, err
+		}
+		// The scrolling is not the action's effect, and may have brought a protected field.
+		if a.latest, err = a.read(ctx, a.Window); err != nil {
+			return image.Rectangle{}, err
+		}
+		a.before = a.latest
+	}
+	if visible(e).Empty() {
+		return image.Rectangle{}, desktop.NotActionable.Errorf("%s %w", name(l), errOutOfReach)
+	}
+	return visible(e), nil
+}
+
+func (a *act) pointer(ctx context.Context, events []desktop.PointerEvent) error {
+	a.watchPixels(ctx)
+	return a.send(ctx, false, func(in desktop.Input) error { return in.Pointer(ctx, events) })
+}
+
+// Drag presses a button at the request's pixel and releases it at To.
+type Drag struct {
+	To       Pixel
+	Button   desktop.MouseButton
+	Mods     desktop.Modifier
+	Steps    int
+	Duration time.Duration
+}
+
+func (d Drag) run(ctx context.Context, a *act) error {
+	from := *a.At
+	to, err := a.point(ctx, a.Window, d.To)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(a.admitPoint(ctx, from, d.Button), a.admitPoint(ctx, to, d.Button)); err != nil {
+		return err
+	}
+	event := func(kind desktop.PointerKind, at image.Point) desktop.PointerEvent {
+		return desktop.PointerEvent{Kind: kind, At: at, Button: d.Button, Mods: d.Mods, Count: 1}
+	}
+	if err := a.pointer(ctx, []desktop.PointerEvent{event(desktop.Move, from), event(desktop.Down, from)}); err != nil {
+		return err
+	}
+	for i := 1; i <= d.Steps; i++ {
+		// Toolkits merge the moves that they find waiting, and then see no drag begin.
+		at := from.Add(to.Sub(from).Mul(i).Div(d.Steps))
+		if err := a.pointer(ctx, []desktop.PointerEvent{event(desktop.Move, at)}); err != nil {
+			return err
+		}
+		if err := errors.Join(a.ping(ctx, a.Window), pause(ctx, d.Duration/time.Duration(d.Steps))); err != nil {
+			return err
+		}
+	}
+	return a.pointer(ctx, []desktop.PointerEvent{event(desktop.Up, to)})
+}
+
+// Scroll turns the wheel over an element, a pixel or the middle of the window.
+type Scroll struct {
+	By    image.Point // notches, or pages; right and down are positive
+	Pages bool
+}
+
+// notch is the most that any toolkit scrolls for one notch of the wheel, so that
+// a page never skips content.
+const notch = 120
+
+func (s Scroll) run(ctx context.Context, a *act) (err error) {
+	area := a.Window.Area()
+	if a.Element != nil {
+		if area, err = a.reach(ctx, *a.Element); err != nil {
+			return err
+		}
+	}
+	if a.At == nil {
+		a.mark(area)
+	}
+	if s.Pages {
+		if a.Element != nil && a.Element.Role.Interactive() && !a.Element.State.Has(desktop.Multiline) {
+			area = a.Window.Area()
+		}
+		s.By = image.Pt(s.By.X*max(1, area.Dx()/notch-1), s.By.Y*max(1, area.Dy()/notch-1))
+	}
+	a.glides = true
+	return a.pointer(ctx, []desktop.PointerEvent{{Kind: desktop.Move, At: *a.At}, {Kind: desktop.Wheel, At: *a.At, Notches: s.By}})
+}

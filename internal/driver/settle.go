@@ -1,0 +1,239 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"image"
+	"slices"
+	"time"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/outline"
+)
+
+const (
+	// grace is how long an effect gets to show once the app has answered a round trip.
+	grace = 40 * time.Millisecond
+	// graceWeb replaces it once a web page has been seen to repaint: browsers tell
+	// of changes in batches, up to 150 ms apart.
+	graceWeb = 200 * time.Millisecond
+	// glideLimit is how long a smooth scroll may go on.
+	glideLimit = 500 * time.Millisecond
+	// readBack is how long a value may stay wrong and unchanged before it is a mismatch.
+	readBack = 1500 * time.Millisecond
+)
+
+// settle waits for the action's effect, and leaves the window's state in a.latest.
+// The input has been sent by now, so only the end of ctx makes it fail.
+func (a *act) settle(ctx context.Context) error {
+	if a.Effect == "" {
+		a.Effect = NoneSeen
+	}
+	err := a.orGone(ctx, a.Window, a.ping(ctx, a.Window))
+	if err == nil {
+		err = a.awaitEffect(ctx)
+	}
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, desktop.WindowGone):
+		a.changed()
+	case errors.Is(err, desktop.Protected):
+		a.changed()
+		a.note("the window now shows something protected")
+	case errors.Is(err, desktop.NotResponding):
+		a.note("the input was sent and the app is still busy: do not repeat it, read the window")
+	default:
+		a.note("the input was sent, but the window could not be read: " + err.Error())
+	}
+	a.latest = nil
+	return nil
+}
+
+func (a *act) changed() {
+	if a.Effect != Confirmed {
+		a.Effect = Changed
+	}
+}
+
+func (a *act) awaitEffect(ctx context.Context) error {
+	if a.glides {
+		a.awaitStill(ctx)
+	}
+	start, web, first := time.Now(), a.before.web(), true
+	deadline := after(grace)
+	_, err := a.events.until(ctx, deadline, func(last bool) (bool, error) {
+		now := a.events.now()
+		if web && now[desktop.Repainted] != a.before.at[desktop.Repainted] {
+			*deadline = start.Add(graceWeb)
+			last = !time.Now().Before(*deadline)
+		}
+		if done, err := a.windowsChanged(ctx); err != nil {
+			return false, err
+		} else if done {
+			last = true
+		}
+		// Not every toolkit tells of every change, so the first and last looks are unconditional.
+		told := now[desktop.TreeChanged] != a.latest.at[desktop.TreeChanged]
+		if told || last || first && (!web || a.Effect == Confirmed) {
+			s, err := a.read(ctx, a.Window)
+			if err != nil {
+				return false, err
+			}
+			a.latest = s
+		}
+		first = false
+		return a.treeChanged() || a.pixelsChanged(ctx) || last, nil
+	})
+	if err == nil && a.Effect == NoneSeen && a.Element == nil && a.events.now()[desktop.Repainted] != a.before.at[desktop.Repainted] {
+		a.note("the window was redrawn, so a picture may show more")
+	}
+	return err
+}
+
+// awaitStill waits until the window stops being redrawn.
+func (a *act) awaitStill(ctx context.Context) {
+	for limit := time.Now().Add(glideLimit); time.Now().Before(limit) && ctx.Err() == nil; {
+		since := a.events.now()
+		if a.events.wait(ctx, since, time.Now().Add(grace)); a.events.now() == since {
+			return
+		}
+	}
+}
+
+// windowsChanged notes a retitled window, and reports whether one came or went.
+func (a *act) windowsChanged(ctx context.Context) (bool, error) {
+	if err := a.list(ctx); err != nil {
+		return false, err
+	}
+	w, open := windowByID(a.windows, a.Window.ID)
+	if !open {
+		return false, gone(a.Window.ID)
+	}
+	if err := a.rules.Read(w); err != nil {
+		return false, err
+	}
+	if w.Title != a.Window.Title {
+		a.changed()
+	}
+	a.Window = w
+	family := a.family(w)
+	same := len(family) == len(a.siblings) && !slices.ContainsFunc(family, func(o desktop.Window) bool {
+		_, known := windowByID(a.siblings, o.ID)
+		return !known
+	})
+	if !same {
+		a.changed()
+	}
+	return !same, nil
+}
+
+// treeChanged notes an effect in the tree, and reports whether it is one worth
+// replying with at once. A menu that has closed is not: what was chosen comes next.
+func (a *act) treeChanged() bool {
+	done := a.Effect == Confirmed
+	for _, c := range outline.Diff(a.before.lines, a.latest.lines) {
+		switch {
+		case c.Role == desktop.ProgressBar: // It moves by itself.
+		case c.OnlyFocus() && !a.keyed && !c.State.Has(desktop.Editable): // Any click does that.
+		case c.Kind == outline.Removed, c.Kind == outline.Altered && c.Role == desktop.MenuItem && !a.keyed:
+			a.changed()
+		default:
+			a.changed()
+			done = true
+		}
+	}
+	return done
+}
+
+// A pixelWatch holds the pixels of the parts of a window that have no tree.
+type pixelWatch struct {
+	img   *image.RGBA
+	parts []image.Rectangle
+	at    moment
+}
+
+// watchPixels is called just before raw input is sent. Elsewhere than in a canvas
+// or a window without a tree, pixels prove nothing: hovering changes them.
+func (a *act) watchPixels(ctx context.Context) {
+	if a.pixels != nil || a.Element != nil && a.Element.Role != desktop.Canvas {
+		return
+	}
+	a.pixels = &pixelWatch{at: a.events.now()}
+	if len(a.before.lines) == 0 {
+		a.pixels.parts = append(a.pixels.parts, a.Window.Area())
+	}
+	for _, l := range a.before.lines {
+		if l.Role == desktop.Canvas && len(a.pixels.parts) < 4 {
+			if e, err := a.inspect(ctx, a.Window, l.Ref); err == nil {
+				a.pixels.parts = append(a.pixels.parts, e.Bounds)
+			}
+		}
+	}
+	if len(a.pixels.parts) > 0 {
+		a.pixels.img, _ = a.capture(ctx, a.Window) // Without it, no change is claimed.
+	}
+}
+
+func (a *act) pixelsChanged(ctx context.Context) bool {
+	p, now := a.pixels, a.events.now()
+	if p == nil || p.img == nil || len(a.Watchers) > 0 && now[desktop.Repainted] == p.at[desktop.Repainted] {
+		return false
+	}
+	p.at = now
+	img, err := a.capture(ctx, a.Window)
+	if err != nil || img.Rect != p.img.Rect {
+		return false
+	}
+	m := wholeOf(a.Window, img)
+	for _, part := range p.parts {
+		r := m.RectToPicture(part).Intersect(img.Rect)
+		for y := r.Min.Y; y < r.Max.Y; y++ {
+			if !bytes.Equal(img.Pix[img.PixOffset(r.Min.X, y):][:4*r.Dx()], p.img.Pix[p.img.PixOffset(r.Min.X, y):][:4*r.Dx()]) {
+				a.changed()
+				a.note("seen in the picture only")
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// confirm waits for an element to read back as wanted, for as long as it keeps
+// changing. It returns the element as last read, and whether it did.
+func (a *act) confirm(ctx context.Context, ref desktop.Ref, want func(*desktop.Element) bool) (e *desktop.Element, ok bool, err error) {
+	deadline := after(readBack)
+	ok, err = a.events.until(ctx, deadline, func(bool) (bool, error) {
+		now, err := a.inspect(ctx, a.Window, ref)
+		if err != nil {
+			return false, err
+		}
+		if e != nil && len(now.Value) > len(e.Value) {
+			*deadline = time.Now().Add(readBack)
+		}
+		e = now
+		return want(e), nil
+	})
+	return e, ok, err
+}
+
+// expect confirms the action by reading an element back. An element that the
+// action did away with, or hid, cannot be read, and is no mismatch.
+func (a *act) expect(ctx context.Context, l outline.Line, wanted string, want func(*desktop.Element) bool) error {
+	e, ok, err := a.confirm(ctx, l.Ref, want)
+	switch {
+	case errors.Is(err, desktop.StaleElement) || errors.Is(err, desktop.WindowGone) || err == nil && e.State.Has(desktop.Password):
+		a.Effect = Changed
+	case errors.Is(err, desktop.NotResponding):
+		a.Effect = NoneSeen
+	case err != nil:
+		return err
+	case !ok:
+		return desktop.Mismatch.Errorf("the input was sent, but reading back does not give %s. Correct it from what it is now:\n%s",
+			wanted, outline.Printer{}.Outline([]outline.Line{{Element: e, Label: l.Label, Index: l.Index}}, 2000))
+	default:
+		a.Effect = Confirmed
+	}
+	return nil
+}

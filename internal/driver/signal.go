@@ -1,0 +1,97 @@
+package driver
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"deskhand/internal/desktop"
+)
+
+// A moment is how many events of each kind a [signal] has seen.
+type moment [desktop.WindowsChanged + 1]uint64
+
+// A signal counts events and wakes whoever waits for one. The zero value is ready.
+type signal struct {
+	mu   sync.Mutex
+	seen moment
+	wake chan struct{}
+	next func()
+}
+
+func (s *signal) notify(e desktop.Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.seen[e]++
+	if s.wake != nil {
+		close(s.wake)
+		s.wake = nil
+	}
+	if s.next != nil {
+		go s.next()
+		s.next = nil
+	}
+}
+
+// onNext has f run once, in its own goroutine, at the next event.
+func (s *signal) onNext(f func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.next = f
+}
+
+func (s *signal) now() moment {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.seen
+}
+
+// wait returns once an event has come after since, the deadline has passed or ctx
+// has ended.
+func (s *signal) wait(ctx context.Context, since moment, deadline time.Time) {
+	s.mu.Lock()
+	if s.wake == nil {
+		s.wake = make(chan struct{})
+	}
+	wake, happened := s.wake, s.seen != since
+	s.mu.Unlock()
+	if happened {
+		return
+	}
+	timer := time.NewTimer(time.Until(deadline))
+	defer timer.Stop()
+	select {
+	case <-wake:
+	case <-timer.C:
+	case <-ctx.Done():
+	}
+}
+
+// until runs check now, after each event and once more at the deadline, until it
+// is done or fails. check may move the deadline.
+func (s *signal) until(ctx context.Context, deadline *time.Time, check func(last bool) (done bool, err error)) (bool, error) {
+	for {
+		since := s.now()
+		last := !time.Now().Before(*deadline)
+		if done, err := check(last); done || err != nil {
+			return done, err
+		}
+		if last && !time.Now().Before(*deadline) {
+			return false, nil
+		}
+		if s.wait(ctx, since, *deadline); ctx.Err() != nil {
+			return false, ctx.Err()
+		}
+	}
+}
+
+// after returns a deadline for until.
+func after(d time.Duration) *time.Time { return new(time.Now().Add(d)) }
+
+// pause waits for as long as the agent asked.
+func pause(ctx context.Context, d time.Duration) error {
+	if d > 0 {
+		new(signal).wait(ctx, moment{}, time.Now().Add(d))
+	}
+	return ctx.Err()
+}

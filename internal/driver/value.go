@@ -1,0 +1,162 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/outline"
+)
+
+// SetValue gives the request's element a value: a field or cell its text, a slider
+// its number, a check box true or false, a drop-down or list the option with this text.
+type SetValue struct{ Value string }
+
+func (s SetValue) run(ctx context.Context, a *act) error {
+	l := *a.Element
+	a.mark(l.Bounds)
+	if l.Role.Toggle() {
+		return a.setChecked(ctx, l, s.Value)
+	}
+	switch l.Role {
+	case desktop.Combobox, desktop.List, desktop.TabList:
+		err := a.choose(ctx, l, s.Value)
+		if !errors.Is(err, desktop.NotFound) || !l.State.Has(desktop.Editable) {
+			return err
+		}
+	case desktop.Slider, desktop.SpinButton:
+		if _, ok := number(s.Value); !ok {
+			return desktop.InvalidArguments.Errorf("%s takes a number, and %s is none", name(l), outline.Quote(s.Value, 40))
+		}
+	default:
+	}
+	if err := a.write(ctx, l, s.Value); err != nil {
+		return err
+	}
+	if l.Role == desktop.Cell && strings.HasPrefix(s.Value, "=") {
+		return nil // A cell shows its formula's result.
+	}
+	return a.expect(ctx, l, "that value", func(e *desktop.Element) bool { return sameValue(e, s.Value) })
+}
+
+func number(s string) (float64, bool) {
+	f, err := strconv.ParseFloat(strings.TrimSpace(s), 64)
+	return f, err == nil && !math.IsNaN(f) && !math.IsInf(f, 0)
+}
+
+func sameValue(e *desktop.Element, want string) bool {
+	x, numeric := number(want)
+	if y, ok := number(e.Value); ok && numeric && e.Role != desktop.Textbox {
+		return math.Abs(x-y) <= 1e-6*math.Abs(x)
+	}
+	return strings.TrimRight(e.Value, "\n") == strings.TrimRight(want, "\n") || e.Role == desktop.Cell && e.Value == "" && e.Name == want
+}
+
+// write replaces an element's content, by its own action or else by keys.
+func (a *act) write(ctx context.Context, l outline.Line, value string) error {
+	if a.offers(l.Element, desktop.SetValue) {
+		return a.actOn(ctx, l.Element, desktop.SetValue, value)
+	}
+	if !l.State.Has(desktop.Editable) {
+		return desktop.NotActionable.Errorf("%s takes no value. Use click, drag or press_key", name(l))
+	}
+	if partFor(&l, strings.TrimSuffix(value, "\n")) != strings.TrimSuffix(value, "\n") || !l.State.Has(desktop.Multiline) && strings.HasSuffix(value, "\n") {
+		return desktop.InvalidArguments.Errorf("a newline or tab in the value would leave %s. Leave them out, or use type_text", name(l))
+	}
+	if _, err := a.focus(ctx); err != nil {
+		return err
+	}
+	clearing := []desktop.Chord{a.chords().selectAll(), {Key: desktop.KeyBackspace}}
+	if l.Role == desktop.Cell {
+		clearing, value = []desktop.Chord{{Key: desktop.KeyDelete}}, value+"\n"
+	} else if value != "" {
+		clearing = clearing[:1]
+	}
+	for _, chord := range clearing {
+		if err := a.key(ctx, chord); err != nil {
+			return err
+		}
+	}
+	return (&typist{act: a}).typeKeys(ctx, value)
+}
+
+// truth reads the value of a toggle.
+func truth(s string) (on, ok bool) {
+	word := strings.ToLower(strings.TrimSpace(s))
+	on = slices.Contains([]string{"true", "checked", "on", "yes", "1"}, word)
+	return on, on || slices.Contains([]string{"false", "unchecked", "off", "no", "0"}, word)
+}
+
+func (a *act) setChecked(ctx context.Context, l outline.Line, value string) error {
+	on, ok := truth(value)
+	if !ok {
+		return desktop.InvalidArguments.Errorf("%s takes true or false, not %s", name(l), outline.Quote(value, 40))
+	}
+	is := func(e *desktop.Element) bool {
+		return e.State.Has(desktop.Checked) == on && !e.State.Has(desktop.Mixed)
+	}
+	if !is(l.Element) {
+		if err := a.click(ctx, l, Click{Count: 1}); err != nil {
+			return err
+		}
+	}
+	return a.expect(ctx, l, strconv.FormatBool(on), is)
+}
+
+func isChoice(l outline.Line) bool {
+	return l.More == 0 && (l.Role == desktop.Option || l.Role == desktop.MenuItem || l.Role == desktop.ListItem || l.Role == desktop.Tab)
+}
+
+// choose picks an option by its own action, or else by opening the list and clicking.
+func (a *act) choose(ctx context.Context, box outline.Line, text string) error {
+	s, err := a.readTree(ctx, a.Window, desktop.TreeOptions{Root: box.Ref, Whole: true})
+	if err != nil {
+		return err
+	}
+	options := slices.DeleteFunc(slices.Clone(s.lines), func(l outline.Line) bool { return !isChoice(l) })
+	found := outline.Find(options, "", text)
+	if text == "" || len(found) == 0 && len(options) > 0 {
+		return desktop.NotFound.Errorf("%s has no option %s. It has:\n%s", name(box), outline.Quote(text, 100), candidates(options))
+	}
+	var option outline.Line
+	if len(found) > 0 {
+		if option, err = a.verify(ctx, a.Window, entryOf(found[0])); err != nil {
+			return err
+		}
+		text = option.Label
+	}
+	switch {
+	case box.Role == desktop.Combobox && box.Value == text:
+	case option.Element != nil && option.State.Has(desktop.Disabled):
+		return a.admit(ctx, option)
+	case option.Element != nil && a.offers(option.Element, desktop.Select):
+		err = a.actOn(ctx, option.Element, desktop.Select, "")
+	case option.Element != nil && (box.Role != desktop.Combobox || !option.State.Has(desktop.Offscreen)):
+		err = a.click(ctx, option, Click{Count: 1})
+	default:
+		text, err = a.chooseFromPopup(ctx, box, text)
+	}
+	if err != nil {
+		return err
+	}
+	if box.Role != desktop.Combobox {
+		return a.expect(ctx, option, "it as selected", func(e *desktop.Element) bool { return e.State.Has(desktop.Selected) })
+	}
+	return a.expect(ctx, box, "that option", func(e *desktop.Element) bool { return e.Value == text || e.Name == text })
+}
+
+// chooseFromPopup opens a drop-down, clicks an option and returns its exact text.
+func (a *act) chooseFromPopup(ctx context.Context, box outline.Line, text string) (string, error) {
+	option, err := a.open(ctx, box, text, isChoice)
+	if err == nil {
+		err = a.click(ctx, option, Click{Count: 1})
+	}
+	if err != nil {
+		a.closeMenus(ctx, 1)
+	}
+	return option.Label, err
+}

@@ -1,0 +1,195 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/outline"
+)
+
+// A Condition is something to wait for: a window with Title in its title, or in
+// the target window and its dialogs an element or a text. With none of these it
+// is the target window itself.
+type Condition struct {
+	Target
+	On      Locator // by index, or by role and name
+	Value   *string // what that element must hold
+	Text    string
+	Title   string
+	Gone    bool // wait for it to go, not to appear
+	Timeout time.Duration
+}
+
+// A Sighting is what ended a wait. It is empty if that was something going.
+type Sighting struct {
+	Window desktop.Window
+	Lines  []outline.Line
+	Report Report // empty within a [Batch]
+}
+
+// Wait returns once cond holds, and is [desktop.NotFound] if it does not in time.
+// batch may be nil.
+func (d *Driver) Wait(ctx context.Context, client *Client, batch *Batch, cond Condition) (seen Sighting, err error) {
+	err = d.enter(ctx, client, func(ctx context.Context, c *call) error {
+		w := waiter{call: c, Condition: cond, batch: batch, held: map[desktop.WindowID]func(){}}
+		if batch == nil {
+			w.batch = new(Batch)
+		}
+		if err := w.wait(ctx); err != nil {
+			return err
+		}
+		if seen = w.seen; batch == nil {
+			seen.Report, err = c.report(ctx, w.batch, nil)
+		}
+		return err
+	})
+	return seen, err
+}
+
+type waiter struct {
+	*call
+	Condition
+	batch  *Batch
+	events signal
+	held   map[desktop.WindowID]func() // what stops watching each window
+	seen   Sighting
+}
+
+// pollFloor spaces the reads of a window that never stops changing, and is how
+// often one is read where the desktop reports no events.
+const pollFloor = 25 * time.Millisecond
+
+func (w *waiter) wait(ctx context.Context) error {
+	w.keepWatching(ctx, desktop.Window{})
+	defer func() {
+		for _, stop := range w.held {
+			stop()
+		}
+	}()
+	var last time.Time
+	met, err := w.events.until(ctx, after(w.Timeout), func(bool) (bool, error) {
+		if err := errors.Join(pause(ctx, pollFloor-time.Since(last)), w.unlocked(ctx)); err != nil {
+			return false, err
+		}
+		if last = time.Now(); len(w.Watchers) == 0 {
+			defer w.events.notify(desktop.TreeChanged)
+		}
+		present, err := w.present(ctx)
+		if errors.Is(err, desktop.NotResponding) { // Being busy is often what the agent is waiting out.
+			w.events.notify(desktop.TreeChanged)
+			return false, nil
+		}
+		return present != w.Gone && err == nil, err
+	})
+	if err != nil || met {
+		return err
+	}
+	state := "did not appear"
+	if w.Gone {
+		state = "is still there"
+	} else if w.Value != nil {
+		state = "did not take that value"
+	}
+	return desktop.NotFound.Errorf("it %s within %d ms. Wait again, or call get_window_state", state, w.Timeout.Milliseconds())
+}
+
+func (w *waiter) keepWatching(ctx context.Context, window desktop.Window) {
+	if w.held[window.ID] != nil {
+		return
+	}
+	stops := watch(ctx, w.Watchers, window, w.events.notify)
+	if window.ID != 0 {
+		stops = append(stops, w.tracker(window).hold(ctx, window))
+	}
+	w.held[window.ID] = func() {
+		for _, stop := range stops {
+			stop()
+		}
+	}
+}
+
+func (w *waiter) present(ctx context.Context) (bool, error) {
+	w.seen = Sighting{}
+	if w.Title != "" {
+		return w.titled(ctx)
+	}
+	origin, err := w.batch.resolve(ctx, w.call, w.Target)
+	if w.Gone && errors.Is(err, desktop.WindowGone) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	if w.Text == "" && w.On == (Locator{}) {
+		w.seen.Window = origin
+		return true, nil
+	}
+	for _, window := range append([]desktop.Window{origin}, w.dialogsOf(origin)...) {
+		if w.rules.Read(window) != nil {
+			continue
+		}
+		w.keepWatching(ctx, window)
+		lines, err := w.matches(ctx, window)
+		if err != nil && !errors.Is(err, desktop.WindowGone) {
+			return false, err
+		}
+		if len(lines) > 0 {
+			w.seen = Sighting{Window: window, Lines: lines[:min(len(lines), maxCandidates)]}
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+func (w *waiter) titled(ctx context.Context) (bool, error) {
+	if err := w.list(ctx); err != nil {
+		return false, err
+	}
+	found := w.listable(ctx, w.windowsThat(func(o desktop.Window) bool {
+		return (w.PID == 0 || o.PID == w.PID) && strings.Contains(strings.ToLower(o.Title), strings.ToLower(w.Title))
+	}))
+	if len(found) > 0 {
+		w.seen.Window = found[0]
+	}
+	return len(found) > 0, nil
+}
+
+// matches returns the lines of a window that meet the condition.
+func (w *waiter) matches(ctx context.Context, window desktop.Window) ([]outline.Line, error) {
+	if err := w.ping(ctx, window); err != nil {
+		return nil, err
+	}
+	s, err := w.read(ctx, window)
+	if err != nil {
+		return nil, err
+	}
+	if s.tree == nil && window.Owner == 0 {
+		return nil, s.noTree
+	}
+	w.batch.touch(w.call, s)
+	lines := s.lines
+	if w.On.Index != 0 {
+		l, err := w.byIndex(ctx, window, w.On.Index)
+		if errors.Is(err, desktop.StaleElement) && (w.Gone || window.Owner != 0) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		lines = []outline.Line{l}
+	} else if w.On.ByName() {
+		lines = w.On.find(lines)
+	}
+	return slices.DeleteFunc(slices.Clone(lines), func(l outline.Line) bool {
+		return w.Text != "" && !l.Has(w.Text) || w.Value != nil && !hasValue(l.Element, *w.Value)
+	}), nil
+}
+
+func hasValue(e *desktop.Element, want string) bool {
+	if on, ok := truth(want); ok && e.Role.Toggle() {
+		return e.State.Has(desktop.Checked) == on
+	}
+	return !e.State.Has(desktop.Password) && sameValue(e, want)
+}

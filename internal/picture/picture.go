@@ -1,0 +1,73 @@
+package picture
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/jpeg"
+)
+
+// MaxBytes is the largest picture that every host takes.
+const MaxBytes = 3_500_000 * 3 / 4
+
+// A Picture is an encoded picture of a window, or of a part of one.
+type Picture struct {
+	Mapping
+	Data []byte
+	MIME string
+}
+
+// Of returns the picture of a whole window, whose pixels are img and whose size
+// in its own units is window. It is a PNG, unless that would exceed [MaxBytes].
+// maxSide is as for [Fit].
+func Of(img *image.RGBA, window image.Point, maxSide int) *Picture {
+	m := Whole(window, Fit(img.Rect.Size(), maxSide))
+	img = Scale(img, m.Size)
+	if data := encodePNG(img); len(data) <= MaxBytes {
+		return &Picture{Mapping: m, Data: data, MIME: "image/png"}
+	}
+	return asJPEG(m, img)
+}
+
+// Zoom returns a JPEG of region and a margin of a fifth around it, enlarged up
+// to four times and at most 500 pixels wide.
+func Zoom(img *image.RGBA, window image.Point, region image.Rectangle) *Picture {
+	const maxWidth, maxHeight, maxGain = 500, 1000, 4
+	margin := region.Size().Div(5)
+	region = image.Rectangle{Min: region.Min.Sub(margin), Max: region.Max.Add(margin)}.Intersect(image.Rectangle{Max: window})
+	pixels := Whole(window, img.Rect.Size()).RectToPicture(region)
+	pixels.Max = image.Pt(max(pixels.Max.X, pixels.Min.X+1), max(pixels.Max.Y, pixels.Min.Y+1))
+	crop, _ := img.SubImage(pixels).(*image.RGBA)
+	size := times(pixels.Size(), min(maxGain, maxWidth/float64(pixels.Dx()), maxHeight/float64(pixels.Dy())))
+	return asJPEG(Mapping{Window: window, Region: region, Size: size}, Scale(crop, size))
+}
+
+func asJPEG(m Mapping, img *image.RGBA) *Picture {
+	var buf bytes.Buffer
+	for quality := 85; quality > 0; quality -= 20 {
+		buf.Reset()
+		_ = jpeg.Encode(&buf, img, &jpeg.Options{Quality: quality}) // No window is too large for JPEG.
+		if buf.Len() <= MaxBytes {
+			break
+		}
+	}
+	return &Picture{Mapping: m, Data: buf.Bytes(), MIME: "image/jpeg"}
+}
+
+// Blank paints over a part of the window, given in the window's units.
+func Blank(img *image.RGBA, window image.Point, part image.Rectangle) {
+	draw.Draw(img, Whole(window, img.Rect.Size()).RectToPicture(part), image.Black, image.Point{}, draw.Src)
+}
+
+// Marked returns img as a PNG, with a red cross through one pixel.
+func Marked(img image.Image, at image.Point) []byte {
+	const arm = 12
+	out := image.NewRGBA(img.Bounds())
+	draw.Draw(out, out.Rect, img, out.Rect.Min, draw.Src)
+	red := image.NewUniform(color.RGBA{R: 255, A: 255})
+	for _, bar := range []image.Rectangle{image.Rect(-arm, -1, arm+1, 2), image.Rect(-1, -arm, 2, arm+1)} {
+		draw.Draw(out, bar.Add(at), red, image.Point{}, draw.Src)
+	}
+	return encodePNG(out)
+}

@@ -1,0 +1,160 @@
+package tools
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"deskhand/internal/config"
+	"deskhand/internal/desktop"
+	"deskhand/internal/driver"
+)
+
+// Options configures a [Service].
+type Options struct {
+	Dirs     config.Dirs
+	Settings *config.Store
+	Open     func(context.Context) (*desktop.Backend, error)
+	Version  string
+	// Private is set on a private desktop, where the person presses no keys.
+	Private bool
+	// Hold, if set, keeps the daemon from exiting until release is called.
+	Hold func(reason string) (release func())
+	// Recovered, if set, is told each time the driver comes back by itself.
+	Recovered func(what string)
+}
+
+// A Service answers the tool calls for one desktop. It is safe for concurrent use.
+type Service struct {
+	Driver *driver.Driver
+	opts   Options
+
+	records  subscribers[Record]
+	changes  subscribers[struct{}]
+	offChord offChord
+
+	mu     sync.Mutex
+	shared map[string]*state // by [ClientInfo.Key]
+}
+
+// NewService returns a service that connects to the desktop at first use.
+func NewService(opts Options) *Service {
+	if opts.Hold == nil {
+		opts.Hold = func(string) func() { return func() {} }
+	}
+	if opts.Recovered == nil {
+		opts.Recovered = func(string) {}
+	}
+	s := &Service{opts: opts, shared: map[string]*state{}}
+	s.Driver = driver.New(driver.Options{
+		Open: opts.Open, Settings: opts.Settings, IndexFile: filepath.Join(opts.Dirs.Data, "element-count"), Opened: s.opened,
+	})
+	s.offChord.unsubscribe = opts.Settings.Subscribe(func() { go s.holdOffChord(false) })
+	return s
+}
+
+func (s *Service) opened(lost bool) {
+	if lost {
+		s.opts.Recovered("the connection to the desktop was lost and has been opened again")
+	}
+	s.changes.publish(struct{}{})
+	s.holdOffChord(true)
+}
+
+// Close ends what clients left running and releases the desktop.
+func (s *Service) Close() error {
+	s.offChord.unsubscribe()
+	s.mu.Lock()
+	shared := slices.Collect(maps.Values(s.shared))
+	s.mu.Unlock()
+	for _, st := range shared {
+		st.close()
+	}
+	return s.Driver.Stop()
+}
+
+// Subscribe calls done, which must be quick, after each call and each step of a batch.
+func (s *Service) Subscribe(done func(Record)) (cancel func()) { return s.records.add(done) }
+
+// OnConnect calls connected each time the driver has connected to the desktop.
+func (s *Service) OnConnect(connected func()) (cancel func()) {
+	return s.changes.add(func(struct{}) { connected() })
+}
+
+// offChord is the state of the chord that turns the switch off.
+type offChord struct {
+	unsubscribe func()
+
+	mu      sync.Mutex
+	name    string
+	release context.CancelFunc
+	err     error // why it is not held
+}
+
+// holdOffChord takes the chord of the settings on a new connection, or a new chord
+// on the open one, and returns when that is let go.
+func (s *Service) holdOffChord(connected bool) {
+	settings, _ := s.opts.Settings.Current() // A broken file leaves the last good chord.
+	backend, _ := s.Driver.State()
+	c := &s.offChord
+	c.mu.Lock()
+	if s.opts.Private || backend == "" || !connected && c.name == settings.OffChord {
+		c.mu.Unlock()
+		return
+	}
+	if c.release != nil {
+		c.release()
+	}
+	ctx, release := context.WithCancel(context.Background())
+	defer release()
+	c.name, c.release, c.err = settings.OffChord, release, nil
+	c.mu.Unlock()
+
+	chord, err := desktop.ParseChord(settings.OffChord)
+	if err == nil {
+		err = s.Driver.HoldChord(ctx, chord, func() {
+			go func() {
+				if err := s.opts.Settings.TurnOff(); err != nil {
+					slog.Error("the switch is off, but that could not be saved", "error", err)
+				}
+			}()
+		})
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if ctx.Err() == nil {
+		c.err = err
+	}
+}
+
+// subscribers is a set of callbacks. The zero value is empty.
+type subscribers[T any] struct {
+	mu  sync.Mutex
+	all map[*func(T)]bool
+}
+
+func (s *subscribers[T]) add(f func(T)) (cancel func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.all == nil {
+		s.all = map[*func(T)]bool{}
+	}
+	s.all[&f] = true
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.all, &f)
+	}
+}
+
+func (s *subscribers[T]) publish(v T) {
+	s.mu.Lock()
+	all := slices.Collect(maps.Keys(s.all))
+	s.mu.Unlock()
+	for _, f := range all {
+		(*f)(v)
+	}
+}
