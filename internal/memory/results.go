@@ -63,6 +63,7 @@ type Hit struct {
 	Entry
 	Excerpt []Segment `json:"excerpt"`
 	Similar int       `json:"similar,omitempty"` // earlier, near-identical screens folded into this one
+	Folded  []int64   `json:"folded,omitempty"`  // their entries
 }
 
 // Results holds the newest hits of a search.
@@ -107,6 +108,7 @@ type TimelineOptions struct {
 // Selection is refused.
 type Selection struct {
 	Filter
-	Entry int64 `json:"entry,omitempty"`
-	All   bool  `json:"all,omitempty"`
+	Entry int64   `json:"entry,omitempty"`
+	Also  []int64 `json:"also,omitempty"` // more entries, such as [Hit.Folded]
+	All   bool    `json:"all,omitempty"`
 }

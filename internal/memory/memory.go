@@ -1,0 +1,282 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"deskhand/internal/config"
+	"deskhand/internal/desktop"
+	"deskhand/internal/policy"
+)
+
+// expiryInterval is how often expired entries are removed from the disk. Views
+// hide them from the moment they expire.
+const expiryInterval = time.Hour
+
+// Memory is the person's store, seen through their settings. It does not check
+// the switch: the caller passes the gate where that is due. It is safe for
+// concurrent use, also with other processes.
+type Memory struct {
+	folder   string
+	settings policy.Settings
+	store    *store
+
+	mu          sync.Mutex
+	state       State  // as the sampler last saw it
+	problem     string // why the sampler is failing
+	subscribers map[*func()]bool
+}
+
+// New returns the memory in dirs. It opens and creates nothing.
+func New(dirs config.Dirs, settings policy.Settings) *Memory {
+	folder := filepath.Join(dirs.Data, "memory")
+	return &Memory{
+		folder: folder, settings: settings, store: &store{path: filepath.Join(folder, storeName)},
+		state: Off, subscribers: map[*func()]bool{},
+	}
+}
+
+// Close closes the store.
+func (m *Memory) Close() error { return m.store.close() }
+
+func oldest(s config.Settings, now time.Time) time.Time {
+	return now.Add(-time.Duration(s.RetentionDays) * day)
+}
+
+// View returns what rules let through at this moment.
+func (m *Memory) View(rules policy.Rules) View {
+	now := time.Now()
+	return View{m.store, now, oldest(rules.Settings, now).UnixMilli(), func(p Place) bool {
+		return rules.ExcludesApp(p.App, p.AppID) || rules.ExcludesURL(p.URL)
+	}}
+}
+
+// inView asks a question under the settings in force.
+func inView[T any](m *Memory, ask func(View) (T, error)) (T, error) {
+	settings, err := m.settings.Current()
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return ask(m.View(policy.Rules{Settings: settings}))
+}
+
+// Search is [View.Search] under the settings in force.
+func (m *Memory) Search(ctx context.Context, text string, f Filter, limit int) (Results, error) {
+	return inView(m, func(v View) (Results, error) { return v.Search(ctx, text, f, limit) })
+}
+
+// Timeline is [View.Timeline] under the settings in force.
+func (m *Memory) Timeline(ctx context.Context, f Filter, opts TimelineOptions) (Timeline, error) {
+	return inView(m, func(v View) (Timeline, error) { return v.Timeline(ctx, f, opts) })
+}
+
+// Get is [View.Get] under the settings in force.
+func (m *Memory) Get(ctx context.Context, id int64) (Entry, error) {
+	return inView(m, func(v View) (Entry, error) { return v.Get(ctx, id) })
+}
+
+// target checks a selection. An entry that touches its time at all is included.
+func (s Selection) target() (target, error) {
+	app := fold(nil, strings.TrimSpace(s.App))
+	ids := s.Also
+	if s.Entry != 0 {
+		ids = append([]int64{s.Entry}, ids...)
+	}
+	p, err := s.period(time.Now())
+	switch narrowed := len(app) > 0 || len(ids) > 0 || p != always(); {
+	case err != nil:
+		return target{}, err
+	case narrowed && s.All:
+		return target{}, desktop.InvalidArguments.Errorf("all was given together with a range, an app or an entry. Give one or the other")
+	case !narrowed && !s.All:
+		return target{}, desktop.InvalidArguments.Errorf("nothing was named to forget. Give a day, a length of time, an app, an entry, or all")
+	}
+	return target{p, func(r record, place Place) bool { return p.touches(r.start, r.stop) && inApp(place, app) }, ids}, nil
+}
+
+// Count returns how many entries [Memory.Forget] would remove.
+func (m *Memory) Count(ctx context.Context, s Selection) (int, error) {
+	what, err := s.target()
+	if err != nil {
+		return 0, err
+	}
+	_, n, err := m.store.survey(ctx, what)
+	if err == nil && n == 0 && s.Entry != 0 {
+		err = unknownEntry(s.Entry)
+	}
+	return n, err
+}
+
+// Forget removes entries, hidden ones too, and returns how many. When it
+// returns, the text that no other entry shows is gone from the disk.
+func (m *Memory) Forget(ctx context.Context, s Selection) (n int, err error) {
+	what, err := s.target()
+	if err != nil {
+		return 0, err
+	}
+	defer m.notify()
+	if s.All {
+		return m.store.forgetAll(ctx)
+	}
+	if n, err = m.store.forget(ctx, what); err == nil && n == 0 && s.Entry != 0 {
+		err = unknownEntry(s.Entry)
+	}
+	return n, err
+}
+
+// Expire removes the entries that are older than retention_days, and finishes
+// any forgetting that was cut short. Broken settings remove nothing.
+func (m *Memory) Expire(ctx context.Context) error {
+	settings, err := m.settings.Current()
+	if err != nil {
+		return err
+	}
+	n, err := m.store.expire(ctx, oldest(settings, time.Now()))
+	if n > 0 {
+		m.notify()
+	}
+	return err
+}
+
+// Retain runs [Memory.Expire] now, every hour and whenever the settings change,
+// until ctx ends.
+func (m *Memory) Retain(ctx context.Context) {
+	changed := newAlarm()
+	defer m.settings.Subscribe(changed.ring)()
+	tick := time.NewTicker(expiryInterval)
+	defer tick.Stop()
+	for {
+		if err := m.Expire(ctx); err != nil && ctx.Err() == nil {
+			slog.Warn("old memory entries were not removed", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-changed:
+		case <-tick.C:
+		}
+	}
+}
+
+// Status describes the recording and the store. In a process that does not
+// sample, State is at best [Off].
+func (m *Memory) Status(ctx context.Context) Status {
+	m.mu.Lock()
+	status := Status{State: m.state, Problem: m.problem, Folder: m.folder}
+	m.mu.Unlock()
+	if settings, err := m.settings.Current(); err != nil || !settings.Memory || !settings.Enabled {
+		status.State, status.Problem = Off, ""
+	} else if until, paused := m.paused(); paused {
+		status.State, status.Problem, status.PausedUntil = Paused, "", until
+	}
+	err := m.store.read(ctx, func(t *txn) error {
+		var first, last int64
+		err := t.one(ctx, `SELECT (SELECT count(*) FROM entries), coalesce(min(start), 0), coalesce(max(stop), 0) FROM blocks`,
+			nil, &status.Entries, &first, &last)
+		if status.Entries > 0 {
+			status.First, status.Last = time.UnixMilli(first), time.UnixMilli(last)
+		}
+		return err
+	})
+	if err != nil {
+		status.State, status.Problem = Failing, desktop.AsRefusal(err).Cause.Error()
+	}
+	status.Bytes = m.store.size()
+	return status
+}
+
+func (m *Memory) report(state State, problem string) {
+	m.mu.Lock()
+	changed := m.state != state || m.problem != problem
+	m.state, m.problem = state, problem
+	m.mu.Unlock()
+	if !changed {
+		return
+	}
+	if problem != "" {
+		slog.Warn("memory is not recording", "problem", problem)
+	}
+	m.notify()
+}
+
+// Subscribe calls changed, which must be quick, when the state changes or
+// entries come or go.
+func (m *Memory) Subscribe(changed func()) (cancel func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.subscribers[&changed] = true
+	return func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		delete(m.subscribers, &changed)
+	}
+}
+
+func (m *Memory) notify() {
+	m.mu.Lock()
+	subscribers := slices.Collect(maps.Keys(m.subscribers))
+	m.mu.Unlock()
+	for _, changed := range subscribers {
+		(*changed)()
+	}
+}
+
+// The pause is a file, so that it outlasts the daemon. It holds the time at
+// which the pause ends, or nothing.
+func (m *Memory) pauseFile() string { return filepath.Join(m.folder, "paused") }
+
+// Pause stops recording for d, or with 0 until [Memory.Resume].
+func (m *Memory) Pause(d time.Duration) error {
+	if settings, _ := m.settings.Current(); !settings.Memory {
+		return desktop.NotActionable.Errorf("memory is off, so there is nothing to pause")
+	}
+	var until []byte
+	if d > 0 {
+		until = time.Now().Add(d).AppendFormat(nil, time.RFC3339Nano)
+	}
+	if err := os.MkdirAll(m.folder, 0o700); err != nil {
+		return err
+	}
+	defer m.notify()
+	return os.WriteFile(m.pauseFile(), until, 0o600)
+}
+
+// Resume ends a pause.
+func (m *Memory) Resume() error {
+	defer m.notify()
+	if err := os.Remove(m.pauseFile()); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (m *Memory) paused() (until time.Time, paused bool) {
+	text, err := os.ReadFile(m.pauseFile())
+	if err != nil {
+		return time.Time{}, false
+	}
+	until, err = time.Parse(time.RFC3339Nano, string(text))
+	return until, err != nil || time.Now().Before(until)
+}
+
+// An alarm wakes one goroutine. Rings that come while it is busy count as one.
+type alarm chan struct{}
+
+func newAlarm() alarm { return make(alarm, 1) }
+
+func (a alarm) ring() {
+	select {
+	case a <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,291 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"sync/atomic"
+	"time"
+
+	"deskhand/internal/desktop"
+)
+
+const (
+	// awayAfter is the time without input from which the person counts as away.
+	awayAfter = 5 * time.Minute
+	// heartbeat is how often the sampler asks about the lock and input, which raise
+	// no events, and saves the time spent.
+	heartbeat = 2 * time.Second
+	// maxOversleep is how late a heartbeat may be before the machine counts as
+	// having been suspended.
+	maxOversleep = 3 * time.Second
+	// typingPause is the quiet for which a read waits, for one interval at most, so
+	// that an app is not asked for its text between two keys.
+	typingPause = 500 * time.Millisecond
+	// lookTimeout bounds what one step asks of the desktop.
+	lookTimeout = 3 * time.Second
+)
+
+// A Glance is what can be known of the desktop without asking an app.
+type Glance struct {
+	Window desktop.Window // the front window; zero if there is none that may be read
+	Locked bool
+	Idle   time.Duration // since the last input; 0 if the desktop cannot tell
+}
+
+// A Source is the desktop as policy lets memory see it.
+type Source interface {
+	Glance(ctx context.Context) (Glance, error)
+	// Sample reads w. What may not be stored is [desktop.Protected].
+	Sample(ctx context.Context, w desktop.Window) (Sample, error)
+	// Watch is [desktop.Watcher.Watch].
+	Watch(ctx context.Context, w desktop.Window, notify func(desktop.Event)) (stop func(), err error)
+}
+
+// A reading is the last read of one window.
+type reading struct {
+	at     time.Time
+	title  string
+	sample *Sample // nil if nothing may be stored
+}
+
+// A sampler follows the front window. One goroutine owns it.
+type sampler struct {
+	*Memory
+	source Source
+	wake   alarm
+
+	stopWindows, stopWindow func()
+
+	window   desktop.Window
+	changed  atomic.Bool // window has raised an event since it was read
+	stale    bool        // window must be read, events or none
+	failure  error       // of the last write
+	readings map[desktop.WindowID]reading
+
+	present time.Time // the last moment at which the person was known to be there
+	since   time.Time // when the time began that no entry accounts for yet; else zero
+	entry   int64     // the entry that the time goes to, or 0
+	shown   Sample    // its content
+	saved   time.Time // its end, as stored
+}
+
+// Record samples the front window of source whenever memory is on, until ctx
+// ends. While memory is off it touches neither source nor the disk.
+func (m *Memory) Record(ctx context.Context, source Source) {
+	s := &sampler{Memory: m, source: source, wake: newAlarm(), readings: map[desktop.WindowID]reading{}}
+	defer m.settings.Subscribe(s.wake.ring)()
+	defer m.Subscribe(s.wake.ring)()
+	defer s.rest(context.WithoutCancel(ctx), Off, nil)
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	var due time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			s.leave(context.WithoutCancel(ctx), s.until(due))
+			return
+		case <-s.wake:
+		case <-timer.C:
+		}
+		timer.Stop()
+		if wait := s.step(ctx, due); wait > 0 {
+			due = wallClock().Add(wait)
+			timer.Reset(wait)
+		}
+	}
+}
+
+// wallClock returns the time without its monotonic part, which stands still
+// while some systems are suspended.
+func wallClock() time.Time { return time.Now().Round(0) }
+
+// until returns the present, unless the machine slept or its clock was set since
+// the last step, which expected the next by due.
+func (s *sampler) until(due time.Time) time.Time {
+	if now := wallClock(); !now.Before(s.present) && now.Sub(due) <= maxOversleep {
+		return now
+	}
+	return s.present
+}
+
+// step does what is due and returns the time until the next step, or 0 if only a
+// change of the settings can call for one.
+func (s *sampler) step(ctx context.Context, due time.Time) time.Duration {
+	until := s.until(due)
+	now := wallClock()
+	if now.Sub(until).Abs() > time.Second {
+		s.leave(ctx, until)
+		clear(s.readings)
+	}
+	settings, err := s.settings.Current()
+	if err != nil || !settings.Enabled || !settings.Memory {
+		s.leave(ctx, until)
+		s.rest(ctx, Off, nil)
+		return 0
+	}
+	if _, paused := s.paused(); paused {
+		s.leave(ctx, until)
+		s.rest(ctx, Paused, nil)
+		return heartbeat
+	}
+	glance, err := s.glance(ctx)
+	switch {
+	case err != nil:
+		s.rest(ctx, Failing, err)
+		return heartbeat
+	case glance.Locked:
+		s.rest(ctx, Away, nil)
+		return heartbeat
+	case glance.Idle >= awayAfter:
+		s.leave(ctx, now.Add(awayAfter-glance.Idle))
+		s.rest(ctx, Away, nil)
+		return heartbeat
+	}
+	s.follow(ctx, glance.Window, now)
+	s.present = now
+	wait := s.sample(ctx, glance, now, time.Duration(settings.IntervalSeconds)*time.Second)
+	if s.failure != nil {
+		s.report(Failing, desktop.AsRefusal(s.failure).Cause.Error())
+	} else {
+		s.report(Recording, "")
+	}
+	return wait
+}
+
+func (s *sampler) glance(ctx context.Context) (Glance, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	if s.stopWindows == nil {
+		// Without events the heartbeat still notices a new front window.
+		s.stopWindows, _ = s.source.Watch(ctx, desktop.Window{}, func(desktop.Event) { s.wake.ring() })
+	}
+	return s.source.Glance(ctx)
+}
+
+// rest stops following the desktop.
+func (s *sampler) rest(ctx context.Context, state State, cause error) {
+	s.leave(ctx, s.present)
+	clear(s.readings)
+	stopWatch(&s.stopWindows)
+	problem := ""
+	if cause != nil {
+		problem = desktop.AsRefusal(cause).Cause.Error()
+	}
+	s.report(state, problem)
+}
+
+func stopWatch(stop *func()) {
+	if *stop != nil {
+		(*stop)()
+		*stop = nil
+	}
+}
+
+// leave ends the stay in the current window. A stay too short for another read
+// goes to the window's last reading.
+func (s *sampler) leave(ctx context.Context, at time.Time) {
+	if last := s.readings[s.window.ID]; !s.since.IsZero() && at.After(s.since) && last.sample != nil && last.title == s.window.Title {
+		s.begin(ctx, *last.sample, at)
+	}
+	s.end(ctx, at)
+	stopWatch(&s.stopWindow)
+	s.window, s.since = desktop.Window{}, time.Time{}
+}
+
+// follow notes that w is in front.
+func (s *sampler) follow(ctx context.Context, w desktop.Window, now time.Time) {
+	if w.ID != s.window.ID {
+		s.leave(ctx, now)
+		s.since, s.stale = now, true
+	} else if w.Title != s.window.Title {
+		s.end(ctx, now)
+		if s.stale = true; s.since.IsZero() {
+			s.since = now
+		}
+	}
+	s.window = w
+}
+
+// sample reads the window if that is due, and returns the time until the next step.
+func (s *sampler) sample(ctx context.Context, glance Glance, now time.Time, interval time.Duration) time.Duration {
+	maps.DeleteFunc(s.readings, func(id desktop.WindowID, r reading) bool { return id != s.window.ID && now.Sub(r.at) >= interval })
+	if s.window.ID == 0 {
+		return heartbeat
+	}
+	last, read := s.readings[s.window.ID]
+	age := now.Sub(last.at)
+	wait := heartbeat
+	// Scrolling raises no event in some toolkits, so input counts as one.
+	switch wanted := s.stale || s.changed.Load() || glance.Idle < age; {
+	case read && age < interval:
+		wait = min(wait, interval-age)
+	case !wanted:
+	case !s.stale && glance.Idle > 0 && glance.Idle < typingPause && age < 2*interval:
+		wait = typingPause
+	default:
+		s.read(ctx, now)
+	}
+	s.extend(ctx, now)
+	return wait
+}
+
+func (s *sampler) read(ctx context.Context, now time.Time) {
+	looking, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	if s.stopWindow == nil {
+		s.stopWindow, _ = s.source.Watch(looking, s.window, func(e desktop.Event) {
+			if e == desktop.TreeChanged {
+				s.changed.Store(true)
+			}
+		})
+	}
+	s.changed.Store(false)
+	sample, err := s.source.Sample(looking, s.window)
+	// An app may take a moment to offer its text, or to answer again.
+	s.stale = s.stopWindow == nil || err != nil && !errors.Is(err, desktop.Protected)
+	result := reading{at: now, title: s.window.Title}
+	_, paused := s.paused() // A pause that began during the read covers it.
+	if err == nil && !paused {
+		sample = sample.storable()
+		result.sample = &sample
+	}
+	s.readings[s.window.ID] = result
+	switch {
+	case result.sample == nil:
+		s.end(ctx, now)
+		s.since = time.Time{}
+	case s.entry == 0 || sample != s.shown:
+		s.end(ctx, now)
+		s.begin(ctx, sample, now)
+	}
+}
+
+// begin stores a new entry, which takes the time not yet accounted for.
+func (s *sampler) begin(ctx context.Context, sample Sample, now time.Time) {
+	start := now
+	if !s.since.IsZero() {
+		start = s.since
+	}
+	s.since, s.shown = time.Time{}, sample
+	if s.entry, s.failure = s.store.add(ctx, sample, start, now); s.failure != nil {
+		s.entry, s.stale = 0, true
+		return
+	}
+	s.saved = now
+	s.notify()
+}
+
+// extend saves the time spent on the current entry, once a heartbeat.
+func (s *sampler) extend(ctx context.Context, now time.Time) {
+	if s.entry != 0 && now.Sub(s.saved) >= heartbeat {
+		s.failure, s.saved = s.store.extend(ctx, s.entry, now), now
+	}
+}
+
+func (s *sampler) end(ctx context.Context, at time.Time) {
+	if s.entry != 0 && at.After(s.saved) {
+		s.failure = s.store.extend(ctx, s.entry, at)
+	}
+	s.entry, s.shown = 0, Sample{}
+}

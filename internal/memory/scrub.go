@@ -1,0 +1,177 @@
+package memory
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"deskhand/internal/desktop"
+)
+
+const (
+	sweepBatch = 64
+	mergePages = 128
+	lockRetry  = 20 * time.Millisecond
+)
+
+// leftovers says what deleted entries have left on the disk.
+type leftovers struct{ unscrubbed, unmerged bool }
+
+func (s *store) leftovers(ctx context.Context) (left leftovers, err error) {
+	err = s.read(ctx, func(t *txn) error {
+		return t.one(ctx, `SELECT unscrubbed, unmerged FROM meta`, nil, &left.unscrubbed, &left.unmerged)
+	})
+	return left, err
+}
+
+// thenScrub deletes entries and then removes from the disk what they left. One
+// process does so at a time, or a sweep could spare what another just deleted.
+func (s *store) thenScrub(ctx context.Context, deleteEntries func() error) error {
+	usable := false
+	if err := s.withWriter(ctx, false, func(*sql.DB) error { usable = true; return nil }); !usable {
+		return err
+	}
+	lock := flock.New(s.path + "-forgetting")
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return s.explain(err)
+	}
+	defer lock.Close()
+	for _, step := range []func(context.Context) error{
+		func(context.Context) error { return deleteEntries() },
+		s.sweep, s.mergeIndex, s.flush,
+	} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return s.change(ctx, func(t *txn) error { return t.exec(ctx, `UPDATE meta SET unscrubbed = 0`) })
+}
+
+// A census records which pieces of some blocks are in use.
+type census struct {
+	used map[int64]map[int]bool
+	next int64 // the first entry not yet counted
+}
+
+func (c *census) update(ctx context.Context, t *txn) error {
+	return t.eachRecord(ctx, `WHERE id >= ? ORDER BY id`, []any{c.next}, func(r record) error {
+		c.next = r.id + 1
+		for _, run := range r.runs {
+			if used, ok := c.used[run.block]; ok {
+				for i := range run.count {
+					used[run.index+i] = true
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// sweep blanks the pieces that no entry uses. The long count needs no write
+// lock, and each batch catches up with the entries added since.
+func (s *store) sweep(ctx context.Context) error {
+	var blocks []int64
+	c := census{used: map[int64]map[int]bool{}}
+	err := s.read(ctx, func(t *txn) (err error) {
+		if blocks, err = t.ids(ctx, `SELECT block FROM unswept ORDER BY block`); err != nil || len(blocks) == 0 {
+			return err
+		}
+		for _, block := range blocks {
+			c.used[block] = map[int]bool{}
+		}
+		c.next = blocks[0]
+		return c.update(ctx, t)
+	})
+	if err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(blocks, sweepBatch) {
+		err := s.change(ctx, func(t *txn) error {
+			if err := c.update(ctx, t); err != nil {
+				return err
+			}
+			for _, block := range batch {
+				if err := t.keepOnly(ctx, block, c.used[block]); err != nil {
+					return err
+				}
+			}
+			return t.noteChange(ctx)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.change(ctx, func(t *txn) error {
+		return t.exec(ctx, `DELETE FROM apps WHERE id NOT IN (SELECT app FROM places)`)
+	})
+}
+
+func (t *txn) keepOnly(ctx context.Context, block int64, used map[int]bool) error {
+	if err := t.exec(ctx, `DELETE FROM unswept WHERE block = ?`, block); err != nil {
+		return err
+	}
+	if len(used) == 0 {
+		return t.exec(ctx, `DELETE FROM texts WHERE block = ?`, block)
+	}
+	pieces, err := t.text(ctx, block)
+	if err != nil || len(used) == len(pieces) {
+		return err
+	}
+	for i := range pieces {
+		if !used[i] {
+			pieces[i] = ""
+		}
+	}
+	return t.putText(ctx, block, pieces)
+}
+
+// mergeIndex rewrites the index as one segment, which drops deleted tokens.
+func (s *store) mergeIndex(ctx context.Context) error {
+	if left, err := s.leftovers(ctx); err != nil || !left.unmerged {
+		return err
+	}
+	return s.repeat(ctx, func(t *txn) (bool, error) {
+		var before, after int
+		if err := t.one(ctx, `SELECT total_changes()`, nil, &before); err != nil {
+			return false, err
+		}
+		if err := t.exec(ctx, `INSERT INTO grams (grams, rank) VALUES ('merge', ?)`, -mergePages); err != nil {
+			return false, err
+		}
+		// FTS5 documents fewer than two changes as the sign that nothing was left.
+		if err := t.one(ctx, `SELECT total_changes()`, nil, &after); err != nil || after-before >= 2 {
+			return true, err
+		}
+		return false, t.exec(ctx, `UPDATE meta SET unmerged = 0`)
+	})
+}
+
+// repeat runs step in one transaction after another while it reports more to do.
+func (s *store) repeat(ctx context.Context, step func(*txn) (more bool, err error)) error {
+	for more := true; more; {
+		more = false
+		err := s.change(ctx, func(t *txn) (err error) {
+			more, err = step(t)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// flush empties the write-ahead log, which holds earlier versions of pages.
+func (s *store) flush(ctx context.Context) error {
+	return s.withWriter(ctx, false, func(db *sql.DB) error {
+		var busy bool
+		var frames, moved int
+		if err := db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&busy, &frames, &moved); err != nil || !busy {
+			return err
+		}
+		return desktop.NotActionable.Errorf("the entries are deleted, but another program is reading %s, so their bytes are still in its log. Close that program and forget again", s.path)
+	})
+}
