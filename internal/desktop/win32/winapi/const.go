@@ -196,11 +196,10 @@ const (
 	CBGetLBText          = 0x0148
 	CBGetLBTextLen       = 0x0149
 	CBSetCurSel          = 0x014E
+	CBShowDropDown       = 0x014F
 	CBGetDroppedState    = 0x0157
 	CBNSelChange         = 1
 	CBNSelEndOK          = 9
-	CBSOwnerDrawFixed    = 0x0010
-	CBSOwnerDrawVariable = 0x0020
 	CBSHasStrings        = 0x0200
 )
 
@@ -226,5 +225,4 @@ const (
 	MFTSeparator = 0x0800
 	MFSDisabled  = 0x0003
 	MFSChecked   = 0x0008
-	MNGetHMenu   = 0x01E1
 )

@@ -85,13 +85,13 @@ var (
 	GetClientRect                          = &Proc{DLL: "user32", Name: "GetClientRect"}
 	GetClipboardOwner                      = &Proc{DLL: "user32", Name: "GetClipboardOwner"}
 	GetClipboardSequenceNumber             = &Proc{DLL: "user32", Name: "GetClipboardSequenceNumber"}
-	GetComboBoxInfo                        = &Proc{DLL: "user32", Name: "GetComboBoxInfo"}
+	GetMenuItemRect                        = &Proc{DLL: "user32", Name: "GetMenuItemRect"}
 	GetCursorPos                           = &Proc{DLL: "user32", Name: "GetCursorPos"}
 	GetDC                                  = &Proc{DLL: "user32", Name: "GetDC"}
 	GetDlgCtrlID                           = &Proc{DLL: "user32", Name: "GetDlgCtrlID"}
 	GetDoubleClickTime                     = &Proc{DLL: "user32", Name: "GetDoubleClickTime"}
-	GetDpiForSystem                        = &Proc{DLL: "user32", Name: "GetDpiForSystem"}
 	GetKeyboardState                       = &Proc{DLL: "user32", Name: "GetKeyboardState"}
+	GetKeyState                            = &Proc{DLL: "user32", Name: "GetKeyState"}
 	GetLastInputInfo                       = &Proc{DLL: "user32", Name: "GetLastInputInfo"}
 	GetMenu                                = &Proc{DLL: "user32", Name: "GetMenu"}
 	GetMenuItemCount                       = &Proc{DLL: "user32", Name: "GetMenuItemCount"}
@@ -132,7 +132,6 @@ var (
 	SetWinEventHook                        = &Proc{DLL: "user32", Name: "SetWinEventHook"}
 	SetWindowPos                           = &Proc{DLL: "user32", Name: "SetWindowPos"}
 	ShowWindow                             = &Proc{DLL: "user32", Name: "ShowWindow"}
-	ShowWindowAsync                        = &Proc{DLL: "user32", Name: "ShowWindowAsync"}
 	UnhookWinEvent                         = &Proc{DLL: "user32", Name: "UnhookWinEvent"}
 	UnregisterHotKey                       = &Proc{DLL: "user32", Name: "UnregisterHotKey"}
 	UpdateLayeredWindow                    = &Proc{DLL: "user32", Name: "UpdateLayeredWindow"}

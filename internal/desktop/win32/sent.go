@@ -1,0 +1,247 @@
+//go:build windows
+
+package win32
+
+import (
+	"context"
+	"image"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/win32/winapi"
+)
+
+// sentInput drives the real keyboard and pointer, for as long as its window is active.
+type sentInput struct {
+	*backend
+	window desktop.Window
+	h      winapi.HWND
+
+	held  []desktop.MouseButton
+	home  *image.Point // where the person's pointer was, once it has been moved
+	shift image.Point  // how far the current click was moved within its slack
+}
+
+// send delivers the inputs in one piece, which nothing of the person's can come between.
+func send(inputs ...winapi.Input) error {
+	if len(inputs) == 0 {
+		return nil
+	}
+	n, err := winapi.SendInput.Try(uintptr(len(inputs)), uintptr(unsafe.Pointer(&inputs[0])), unsafe.Sizeof(inputs[0]))
+	if int(uint32(n)) != len(inputs) {
+		return desktop.Interrupted.Errorf("Windows blocked the input (%w). The screen may have locked: read the window to see what happened", err)
+	}
+	return nil
+}
+
+// check comes right before every send, since real input goes to whatever is active.
+func (in *sentInput) check(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if !holds(in.h, winapi.Foreground()) {
+		if _, err := handle(in.window); err != nil {
+			return err
+		}
+		return desktop.Interrupted.Errorf("the window lost the focus, so nothing more was sent. Read the window to see what happened")
+	}
+	return nil
+}
+
+func (in *sentInput) Focus(ctx context.Context) error { return in.check(ctx) }
+
+func (s stroke) input(key uint16, flags uint32) winapi.Input {
+	if extended(key) {
+		flags |= winapi.KeyEventFExtendedKey
+	}
+	return winapi.KeyInput(key, s.scanCode(key), flags)
+}
+
+// heldModifiers returns the modifier keys that the person is holding.
+func heldModifiers() []uint16 {
+	var keys []uint16
+	for _, m := range modifierKeys {
+		for _, key := range []uint16{m.left, m.right} {
+			if int16(winapi.GetAsyncKeyState.Call(uintptr(key))) < 0 {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
+// around puts inputs between the presses and releases of exactly s's modifiers.
+// Those that the person holds are released and not pressed again: by then the
+// person may have let go, and the key would stay down.
+func (s stroke) around(inputs ...winapi.Input) []winapi.Input {
+	var before, after []winapi.Input
+	if held := heldModifiers(); len(held) > 0 {
+		// Alt or the Windows key opens a menu if it is released with no key since.
+		const unassigned = 0xE8
+		before = append(before, s.input(unassigned, 0), s.input(unassigned, winapi.KeyEventFKeyUp))
+		for _, key := range held {
+			before = append(before, s.input(key, winapi.KeyEventFKeyUp))
+		}
+	}
+	for _, m := range modifierKeys {
+		if s.mods.Has(m.mod) {
+			before = append(before, s.input(m.left, 0))
+			after = slices.Insert(after, 0, s.input(m.left, winapi.KeyEventFKeyUp))
+		}
+	}
+	return slices.Concat(before, inputs, after)
+}
+
+func (in *sentInput) Key(ctx context.Context, c desktop.Chord) error {
+	if text, ok := plainCharacter(c, in.h.Thread()); ok {
+		_, err := in.Text(ctx, text)
+		return err
+	}
+	s, err := strokeFor(c, in.h.Thread())
+	if err != nil {
+		return err
+	}
+	inputs := s.around(s.input(s.key, 0), s.input(s.key, winapi.KeyEventFKeyUp))
+	if err := in.check(ctx); err != nil {
+		return err
+	}
+	return send(inputs...)
+}
+
+func (in *sentInput) Text(ctx context.Context, text string) (int, error) {
+	return in.typeInRuns(ctx, in.h, text, func(r rune) error {
+		var inputs []winapi.Input
+		for _, unit := range winapi.Units(string(r)) {
+			inputs = append(inputs, winapi.KeyInput(0, unit, winapi.KeyEventFUnicode), winapi.KeyInput(0, unit, winapi.KeyEventFUnicode|winapi.KeyEventFKeyUp))
+		}
+		inputs = stroke{layout: windows.GetKeyboardLayout(0)}.around(inputs...)
+		if err := in.check(ctx); err != nil {
+			return err
+		}
+		return send(inputs...)
+	})
+}
+
+func (in *sentInput) Pointer(ctx context.Context, events []desktop.PointerEvent) error {
+	for _, e := range events {
+		at := e.At.Add(in.h.Frame().Min)
+		if e.Kind == desktop.Down && e.Count <= 1 {
+			var err error
+			if in.shift, err = in.clicks.separate(ctx, at, e.Slack.Add(in.h.Frame().Min)); err != nil {
+				return err
+			}
+		}
+		if err := in.point(ctx, e, at.Add(in.shift)); err != nil {
+			return err
+		}
+	}
+	// The pointer may go home only once the app has read where it was.
+	return in.catchUp(ctx, in.h)
+}
+
+func (in *sentInput) point(ctx context.Context, e desktop.PointerEvent, at image.Point) error {
+	if e.Kind == desktop.Up {
+		// The press may have closed the window or opened another, and the button must come up.
+		in.held = slices.DeleteFunc(in.held, func(b desktop.MouseButton) bool { return b == e.Button })
+		return send(stroke{mods: e.Mods}.around(moveTo(at), buttonInput(e.Button, false))...)
+	}
+	if err := in.check(ctx); err != nil {
+		return err
+	}
+	if under := winapi.HWND(winapi.WindowFromPoint.Call(winapi.Pt(at).ByValue())); !at.In(allScreens()) || !holds(in.h, under) {
+		return desktop.NotActionable.Errorf("that point of the window is covered by another window or lies off the screen. Use an element, or the background")
+	}
+	if home, err := pointerPosition(); err == nil && in.home == nil {
+		in.home = &home
+	}
+	inputs := []winapi.Input{moveTo(at)}
+	if e.Kind == desktop.Down {
+		in.held, inputs = append(in.held, e.Button), append(inputs, buttonInput(e.Button, true))
+		in.clicks.note(at)
+	}
+	for _, turn := range wheelTurns(e.Notches) {
+		inputs = append(inputs, winapi.Input{Type: winapi.InputMouse, Flags: turn.flag, Data: uint32(turn.delta)})
+	}
+	if err := send(stroke{mods: e.Mods}.around(inputs...)...); err != nil || e.Kind != desktop.Move {
+		return err
+	}
+	return in.catchUp(ctx, in.h) // Moves that wait in the queue are merged into one.
+}
+
+// moveTo aims at the middle of a pixel, in 65536ths of all the screens.
+func moveTo(at image.Point) winapi.Input {
+	screens := allScreens()
+	at = at.Sub(screens.Min)
+	return winapi.Input{
+		Type: winapi.InputMouse, Flags: winapi.MouseEventFMove | winapi.MouseEventFAbsolute | winapi.MouseEventFVirtualDesk,
+		X: int32((at.X<<16 + 1<<15) / max(1, screens.Dx())), Y: int32((at.Y<<16 + 1<<15) / max(1, screens.Dy())),
+	}
+}
+
+func buttonInput(b desktop.MouseButton, down bool) winapi.Input {
+	// SendInput names the physical buttons, which a left-handed person has swapped.
+	if winapi.Metric(winapi.SMSwapButton) != 0 && b != desktop.MiddleButton {
+		b = desktop.LeftButton + desktop.RightButton - b
+	}
+	if down {
+		return winapi.Input{Type: winapi.InputMouse, Flags: mouseButtons[b].press}
+	}
+	return winapi.Input{Type: winapi.InputMouse, Flags: mouseButtons[b].release}
+}
+
+func (in *sentInput) Close() error {
+	var releases []winapi.Input
+	for _, b := range in.held {
+		releases = append(releases, buttonInput(b, false))
+	}
+	err := send(releases...)
+	if in.home != nil {
+		winapi.SetCursorPos.Call(uintptr(in.home.X), uintptr(in.home.Y))
+	}
+	in.held, in.home = nil, nil
+	return err
+}
+
+// clickMemory keeps two real clicks from being taken for a double click.
+type clickMemory struct {
+	mu   sync.Mutex
+	at   image.Point
+	when time.Time
+}
+
+func (m *clickMemory) note(at image.Point) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.at, m.when = at, time.Now()
+}
+
+// separate returns how far to move a click so that it stands alone. Where slack
+// has no room for that, it waits until the time for a double click has run out.
+func (m *clickMemory) separate(ctx context.Context, at image.Point, slack image.Rectangle) (image.Point, error) {
+	m.mu.Lock()
+	last, when := m.at, m.when
+	m.mu.Unlock()
+	const tick = 20 * time.Millisecond // Messages are stamped by a coarse clock.
+	left := time.Duration(winapi.GetDoubleClickTime.Int())*time.Millisecond + tick - time.Since(when)
+	reach := image.Pt(winapi.Metric(winapi.SMCXDoubleClk), winapi.Metric(winapi.SMCYDoubleClk))
+	near := image.Rectangle{Min: last.Sub(reach), Max: last.Add(reach)}
+	if left <= 0 || !at.In(near) {
+		return image.Point{}, nil
+	}
+	for _, x := range []int{near.Max.X, near.Min.X - 1} {
+		if moved := image.Pt(x, at.Y); moved.In(slack) {
+			return moved.Sub(at), nil
+		}
+	}
+	select {
+	case <-time.After(left):
+		return image.Point{}, nil
+	case <-ctx.Done():
+		return image.Point{}, ctx.Err()
+	}
+}
