@@ -1,6 +1,7 @@
 package testdesk
 
 import (
+	"context"
 	"image"
 	"strings"
 
@@ -79,15 +80,9 @@ func (d *Desk) Seat() Seat {
 // Screenshot returns what the person sees.
 func (d *Desk) Screenshot() *image.RGBA {
 	d.tb.Helper()
-	area := d.screen()
-	reply, err := xproto.GetImage(d.X, xproto.ImageFormatZPixmap, xproto.Drawable(d.Root),
-		0, 0, uint16(area.Dx()), uint16(area.Dy()), 1<<32-1).Reply()
+	img, err := d.Desktop.Screenshot(context.Background())
 	d.check(err)
-	pix := reply.Data
-	for i := 0; i < len(pix); i += 4 {
-		pix[i], pix[i+2], pix[i+3] = pix[i+2], pix[i], 0xff
-	}
-	return &image.RGBA{Pix: pix, Stride: 4 * area.Dx(), Rect: area}
+	return img
 }
 
 func (d *Desk) screen() image.Rectangle { return d.Window(desktop.WindowID(d.Root)).Bounds() }

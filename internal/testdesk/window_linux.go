@@ -9,6 +9,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/sandbox"
 )
 
 // A Window is a top-level window as the X server knows it. Its methods act as
@@ -165,29 +166,14 @@ func (w Window) awaitGone() {
 func (w Window) request(kind string, data ...uint32) {
 	w.desk.tb.Helper()
 	message := xproto.ClientMessageEvent{
-		Format: 32, Window: w.xid(), Type: w.desk.atom(kind),
+		Format: 32, Window: w.xid(), Type: sandbox.Atom(w.desk.X, kind),
 		Data: xproto.ClientMessageDataUnionData32New(append(data, 0, 0, 0, 0, 0)[:5]),
 	}
 	const toManager = xproto.EventMaskSubstructureRedirect | xproto.EventMaskSubstructureNotify
 	w.desk.check(xproto.SendEventChecked(w.desk.X, false, w.desk.Root, toManager, string(message.Bytes())).Check())
 }
 
-func (d *Desk) atom(name string) xproto.Atom {
-	reply, err := xproto.InternAtom(d.X, false, uint16(len(name)), name).Reply()
-	if err != nil || reply == nil {
-		return xproto.AtomNone
-	}
-	return reply.Atom
-}
-
-// property returns nil if the window or the property is missing.
-func (d *Desk) property(w xproto.Window, name string) []byte {
-	reply, err := xproto.GetProperty(d.X, false, w, d.atom(name), xproto.AtomAny, 0, 1<<16).Reply()
-	if err != nil || reply == nil || reply.Type == xproto.AtomNone {
-		return nil
-	}
-	return reply.Value
-}
+func (d *Desk) property(w xproto.Window, name string) []byte { return sandbox.Property(d.X, w, name) }
 
 func (d *Desk) numbers(w xproto.Window, name string) []uint32 {
 	var numbers []uint32

@@ -156,10 +156,12 @@ func (w *Window) act(e *desktop.Element, action desktop.Action, text string) {
 	switch action {
 	case desktop.Press:
 		w.note("press %s", e.Name)
-		if e.Role == desktop.Checkbox || e.Role == desktop.Switch {
+		switch e.Role {
+		case desktop.Checkbox, desktop.Switch:
 			e.State ^= desktop.Checked
-		} else if e.Role == desktop.Radio {
+		case desktop.Radio:
 			w.choose(e, desktop.Checked)
+		default:
 		}
 	case desktop.Focus:
 		w.note("focus %s", e.Name)
