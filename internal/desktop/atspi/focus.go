@@ -1,0 +1,71 @@
+package atspi
+
+import (
+	"context"
+	"slices"
+
+	"deskhand/internal/desktop"
+)
+
+// focusOutOfView returns the focused element among those that the read left out.
+func (r *reader) focusOutOfView(ctx context.Context) *desktop.Element {
+	if len(r.cut) == 0 {
+		return nil
+	}
+	focus := r.object(r.app.memo(r.window.ID).focus)
+	if focus.none() || !focus.state(ctx).has(stateFocused) {
+		focus = r.findFocus(ctx)
+	}
+	if focus.none() {
+		return nil
+	}
+	n, err := r.place(ctx, focus)
+	if err != nil {
+		return nil
+	}
+	r.app.note(r.window.ID, func(m *memo) { m.focus = focus.address })
+	n.away = true
+	return n.describe(ctx, false)
+}
+
+func (r *reader) findFocus(ctx context.Context) object {
+	searched := map[address]bool{}
+	for _, n := range r.cut {
+		var found []object
+		switch page := n.nearest(func(a *node) bool { return a.isPage() && !a.inPage }); {
+		case page == nil:
+			found = r.focusBelow(ctx, n.object, 0)
+		case page.kind == roleDocumentWeb && !searched[page.address]:
+			searched[page.address] = true
+			found = page.matches(ctx, rule{states: stateFocused, deep: true, limit: 1})
+		}
+		if len(found) > 0 {
+			return found[0]
+		}
+	}
+	return r.object(address{})
+}
+
+// focusBelow looks through the children of o that the read has not met.
+func (r *reader) focusBelow(ctx context.Context, o object, depth int) []object {
+	if depth > maxDepth || o.count(ctx, askChildCount) > maxChildren {
+		return nil
+	}
+	children := o.children(ctx)
+	return slices.Concat(each(len(children), func(i int) []object {
+		child := children[i]
+		if r.seen[child.address] || child.none() {
+			return nil
+		}
+		switch s := child.state(ctx); {
+		case !s.has(stateVisible):
+			return nil
+		case s.has(stateFocused) && child.role(ctx) != rolePageTab:
+			return []object{child}
+		case s.has(stateManages) || child.role(ctx).isMenu():
+			return nil
+		default:
+			return r.focusBelow(ctx, child, depth+1)
+		}
+	})...)
+}

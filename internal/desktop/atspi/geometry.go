@@ -1,0 +1,111 @@
+package atspi
+
+import (
+	"context"
+	"image"
+	"math"
+
+	"deskhand/internal/desktop"
+)
+
+// maxMisfit is how far, summed over the four edges and in the toolkit's units, a
+// frame may lie from its window. It leaves room for a title bar or a shadow.
+const maxMisfit = 160
+
+// A transform takes a toolkit's positions to the window's.
+type transform struct {
+	scale  float64
+	offset image.Point
+}
+
+func (t transform) apply(r image.Rectangle) image.Rectangle {
+	if r.Empty() {
+		return image.Rectangle{}
+	}
+	at := func(v int) int { return int(math.Round(float64(v) * t.scale)) }
+	return image.Rect(at(r.Min.X), at(r.Min.Y), at(r.Max.X), at(r.Max.Y)).Add(t.offset)
+}
+
+func distance(a, b image.Rectangle) int {
+	sum := 0
+	for _, d := range [...]int{a.Min.X - b.Min.X, a.Min.Y - b.Min.Y, a.Max.X - b.Max.X, a.Max.Y - b.Max.Y} {
+		sum += max(d, -d)
+	}
+	return sum
+}
+
+// fit returns the transform that best lays a frame's area over w, and how far
+// from w the frame then lies. No toolkit tells its scale, so it is inferred.
+func fit(how scaling, frame image.Rectangle, w desktop.Window) (best transform, misfit int) {
+	best, misfit = transform{scale: 1}, math.MaxInt32
+	if frame.Empty() || w.Bounds.Empty() {
+		return best, misfit
+	}
+	scales := []float64{1, 2, 3, 4}
+	switch {
+	case !w.Placed: // A compositor counts in the toolkit's own units.
+		scales = scales[:1]
+	case how == frameScale:
+		scales = []float64{float64(w.Bounds.Dx()+w.Bounds.Dy()) / float64(frame.Dx()+frame.Dy())}
+	}
+	for _, scale := range scales {
+		t := transform{scale, w.Bounds.Min.Mul(-1)}
+		placed := t.apply(frame)
+		if how != wholeScale || !w.Placed {
+			// The frame's own position is no guide, so it is centred on the window.
+			t.offset = t.offset.Sub(placed.Min).Add(w.Bounds.Size().Sub(placed.Size()).Div(2))
+		}
+		if how == insetScale || !w.Placed {
+			placed = t.apply(frame)
+		}
+		if d := int(float64(distance(placed, w.Area())) / scale); d < misfit {
+			best, misfit = t, d
+		}
+	}
+	return best, misfit
+}
+
+func (v *visit) misfit(ctx context.Context, frame object) int {
+	_, misfit := fit(v.quirks.scaling, frame.area(ctx), v.window)
+	return misfit
+}
+
+func (v *visit) transform(ctx context.Context) transform {
+	t, _ := fit(v.quirks.scaling, v.object(v.frame).area(ctx), v.window)
+	return t
+}
+
+// bounds takes an area that n reported to the window's coordinates.
+func (n *node) bounds(ctx context.Context, area image.Rectangle) image.Rectangle {
+	t := n.transform(ctx)
+	if n.quirks.ghostMenuBar && n.attributes(ctx)["toolkit"] == "" {
+		if pane := n.nearest(func(a *node) bool { return a.kind == roleRootPane }); pane != nil {
+			area = area.Add(pane.up.area(ctx).Min.Sub(pane.area(ctx).Min))
+		}
+	}
+	return t.apply(area)
+}
+
+// view returns the part of n's area that its ancestors leave in sight, in the
+// toolkit's units. It passes over ancestors that plainly do not clip it.
+func (n *node) view(ctx context.Context) image.Rectangle {
+	var views []*node
+	for a := n; a != nil; a = a.up {
+		if a == n || a.up == nil || n.quirks.bisects || a.kind == roleViewport {
+			a.expect(askExtents)
+			views = append(views, a)
+		}
+		if a.floats() {
+			break
+		}
+	}
+	view := n.area(ctx)
+	for _, a := range views {
+		if area := a.area(ctx); view.Empty() {
+			view = area
+		} else if area.Overlaps(view) {
+			view = view.Intersect(area)
+		}
+	}
+	return view
+}

@@ -1,0 +1,201 @@
+package atspi
+
+import (
+	"context"
+	"image"
+	"slices"
+	"strings"
+
+	"deskhand/internal/desktop"
+)
+
+func errStale(why string) error {
+	return desktop.StaleElement.Errorf("the element %s. Read the window again", why)
+}
+
+// Inspect implements [desktop.TreeReader].
+func (c *Client) Inspect(ctx context.Context, w desktop.Window, ref desktop.Ref) (*desktop.Element, error) {
+	v, err := c.visit(ctx, w, false)
+	if err != nil {
+		return nil, err
+	}
+	v.object(v.frame).expect(askExtents)
+	var e *desktop.Element
+	n, t, err := v.resolve(ctx, ref)
+	switch {
+	case err != nil:
+	case t.part == wholeObject:
+		e = n.inspect(ctx)
+	default:
+		e, err = n.inspectPart(ctx, t)
+	}
+	if failure := v.err(ctx); failure != nil {
+		return nil, failure
+	}
+	return e, err
+}
+
+func (v *visit) resolve(ctx context.Context, ref desktop.Ref) (*node, target, error) {
+	t, ok := parseRef(ref, v.app.bus.era)
+	// Of another process, only what was met inside this window is asked anything.
+	if !ok || t.bus != v.app.name && v.app.recall(t.address).frame != v.frame {
+		return nil, t, errStale("is not in this window")
+	}
+	n, err := v.place(ctx, v.object(t.address))
+	return n, t, err
+}
+
+// ancestry returns o and its ancestors, up to top or a top-level object.
+func (o object) ancestry(ctx context.Context, top address) []object {
+	chain := []object{o}
+	for o.address != top && len(chain) <= maxDepth {
+		if o = o.parent(ctx); o.none() || o.path == rootPath {
+			break
+		}
+		chain = append(chain, o)
+	}
+	return chain
+}
+
+// place finds where o is in the window now.
+func (v *visit) place(ctx context.Context, o object) (*node, error) {
+	// The ancestors that it had when last read are all asked at once.
+	for at, i := o.address, 0; at != (address{}) && i < maxDepth; at, i = v.app.recall(at).parent, i+1 {
+		if v.object(at).expect(askParent); v.quirks.noShowing {
+			v.object(at).expect(askExtents, askLayer)
+		} else {
+			v.object(at).expect(askState)
+		}
+	}
+	chain := o.ancestry(ctx, v.frame)
+	// A popup's parent may be some other window's widget, or nothing.
+	if chain[len(chain)-1].address != v.frame {
+		top := slices.IndexFunc(chain, func(a object) bool { return slices.Contains(v.popups(ctx), a) })
+		if top < 0 {
+			return nil, errStale("is gone")
+		}
+		chain = chain[:top+1]
+	}
+	var n *node
+	for _, a := range slices.Backward(chain) {
+		if n != nil && slices.Contains(v.root().children(ctx), a) && !v.ownsPopup(ctx, a) {
+			return nil, errStale("is not in this window")
+		}
+		if n = n.enter(ctx, a); n.locate(ctx) == hidden {
+			return nil, errStale("is hidden or gone")
+		}
+	}
+	if v.quirks.noShowing && !n.mapped(ctx) || n.state(ctx).has(stateDefunct) {
+		return nil, errStale("is hidden or gone")
+	}
+	return n, nil
+}
+
+func (n *node) inspect(ctx context.Context) *desktop.Element {
+	n.expect(askExtents)
+	e := n.describe(ctx, true)
+	if e.Role == desktop.Text && n.inPage {
+		e.Name = strings.TrimSpace(e.Name)
+	}
+	n.locateElement(ctx, e, n.area(ctx))
+	e.Actions = n.actions(ctx, e)
+	if e.State.Has(desktop.Editable) && !e.State.Has(desktop.Password) && n.has(ctx, hasText) {
+		e.Caret, e.End = n.caretIn(ctx, e.Value)
+	}
+	return e
+}
+
+// caretIn returns the selected range of a field whose whole text is value.
+func (n *node) caretIn(ctx context.Context, value string) (from, to int) {
+	from, to = n.insertionRange(ctx)
+	if n.quirks.utf16 {
+		return runeOffset(value, from), runeOffset(value, to)
+	}
+	if from < 0 || n.count(ctx, askLength) != len([]rune(value)) {
+		return -1, -1 // Its offsets count embedded paragraphs, not their text.
+	}
+	return from, to
+}
+
+// locateElement sets e's bounds. What is partly scrolled away keeps only the part
+// in view, so that its middle is a place to click.
+func (n *node) locateElement(ctx context.Context, e *desktop.Element, area image.Rectangle) {
+	if n.away && (n.inMenu || n.inCombo) {
+		return // A closed popup gives the place that it last had.
+	}
+	if n.up != nil && !n.floats() && !e.State.Has(desktop.Offscreen) {
+		if window := n.nearest(func(a *node) bool { return a != n && (a.floats() || a.clipsContent(ctx)) }); window != nil && !window.floats() {
+			view := window.view(ctx)
+			switch {
+			case area.Overlaps(view):
+				area = area.Intersect(view)
+			case n.isItem(ctx) && n.kind != roleTableColumn, n.isSheet():
+				e.State |= desktop.Offscreen
+			}
+		}
+	}
+	e.Bounds = n.bounds(ctx, area)
+}
+
+func (n *node) clipsContent(ctx context.Context) bool {
+	return n.kind == roleViewport || n.kind == roleScrollPane || n.kind.counterpart() == desktop.Document ||
+		n.isGrid(ctx) || !n.clip.Empty()
+}
+
+// inspectPart reads a made-up element that is anchored at n.
+func (n *node) inspectPart(ctx context.Context, t target) (*desktop.Element, error) {
+	e := &desktop.Element{Ref: n.ref(t.part, t.args...), Role: desktop.Row, Caret: -1, End: -1}
+	if n.away {
+		e.State = desktop.Offscreen
+	}
+	var area image.Rectangle
+	switch {
+	case t.part == rowOfCell && n.isItem(ctx):
+		first := n.inspect(ctx)
+		e.State, e.Actions = first.State&(desktop.Selected|desktop.Offscreen), first.Actions&(desktop.Select|desktop.Reveal)
+		if area = n.area(ctx); !area.Empty() {
+			area.Max.X = max(area.Max.X, n.up.area(ctx).Max.X)
+		}
+	case t.part == sheetRow && n.isSheet():
+		return e, nil
+	case t.part == sheetCell && n.isSheet() && n.holds(ctx, cell{n.address, t.args[0], t.args[1]}):
+		return n.inspectCell(ctx, cell{n.address, t.args[0], t.args[1]}), nil
+	case t.part == textRun && n.has(ctx, hasText) && !n.kind.isField() && t.args[0] <= n.count(ctx, askChildCount):
+		i := t.args[0]
+		e = n.run(ctx, i, true)
+		area = answer[image.Rectangle]{
+			n.call(textInterface, "GetRangeExtents", "iiu", n.runStart(ctx, i-1), n.runEnd(ctx, i), n.quirks.coords), readRect,
+		}.get(ctx)
+		e.Actions = n.revealAction()
+	case t.part == textLeaves && n.up != nil && t.args[0] <= maxLeaves:
+		first := n.index(ctx)
+		for _, leaf := range n.up.span(ctx, first, first+t.args[0]) {
+			e.Name += clean(leaf.name(ctx))
+			area = area.Union(leaf.area(ctx))
+		}
+		e.Role, e.Name, e.Actions = desktop.Text, strings.TrimSpace(e.Name), n.revealAction()
+	default:
+		return nil, errStale("is gone")
+	}
+	n.locateElement(ctx, e, area)
+	return e, nil
+}
+
+func (n *node) inspectCell(ctx context.Context, c cell) *desktop.Element {
+	o := n.cellAt(ctx, c.row, c.column)
+	o.expect(askState, askExtents)
+	e := n.cellElement(c, clean(text(ctx, o.call(textInterface, "GetText", "ii", 0, -1))))
+	if o.state(ctx).has(stateSelected | stateFocused) {
+		e.State |= desktop.Selected
+	}
+	if row, column := n.position(ctx, n.chosen(ctx)); row == c.row && column == c.column && n.state(ctx).has(stateFocused) {
+		e.State |= desktop.Focused
+	}
+	if rows, columns := n.cellsInView(ctx); c.row < rows.from || c.row >= rows.to || c.column < columns.from || c.column >= columns.to {
+		e.State |= desktop.Offscreen
+	} else {
+		e.Bounds = n.bounds(ctx, o.area(ctx).Intersect(n.area(ctx)))
+	}
+	e.Actions = desktop.Reveal
+	return e
+}

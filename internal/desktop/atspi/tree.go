@@ -1,0 +1,328 @@
+package atspi
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"deskhand/internal/desktop"
+)
+
+const (
+	// maxDepth and maxNodes bound a read of a tree that has a cycle, or no end.
+	maxDepth = 200
+	maxNodes = 30_000
+	// wakeTimeout is how long a browser gets to build its tree when first asked.
+	wakeTimeout = 1200 * time.Millisecond
+)
+
+// Tree implements [desktop.TreeReader].
+func (c *Client) Tree(ctx context.Context, w desktop.Window, opts desktop.TreeOptions) (*desktop.Element, error) {
+	root, v, err := c.read(ctx, w, opts)
+	if err != nil || !v.quirks.lazy || v.app.memo(w.ID).awake {
+		return root, err
+	}
+	if opts.Root == "" && !hasPage(root) {
+		root, err = c.awaitPage(ctx, w, opts)
+	}
+	v.app.note(w.ID, func(m *memo) { m.awake = err == nil })
+	return root, err
+}
+
+func hasPage(root *desktop.Element) bool {
+	for e := range root.All() {
+		if e.Role == desktop.Document && (len(e.Children) > 0 || e.URL != "") {
+			return true
+		}
+	}
+	return false
+}
+
+// awaitPage reads w after each change until it has a page. A window that gets
+// none in time is returned as it is.
+func (c *Client) awaitPage(ctx context.Context, w desktop.Window, opts desktop.TreeOptions) (*desktop.Element, error) {
+	changed := make(chan struct{}, 1)
+	stop, err := c.Watch(ctx, w, func(desktop.Event) {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	patience := wakeTimeout
+	if deadline, ok := ctx.Deadline(); ok {
+		patience = min(patience, time.Until(deadline)*2/3)
+	}
+	timeout := time.NewTimer(patience)
+	defer timeout.Stop()
+	for late := false; ; {
+		root, _, err := c.read(ctx, w, opts)
+		if err != nil || late || hasPage(root) {
+			return root, err
+		}
+		select {
+		case <-changed:
+		case <-timeout.C:
+			late = true
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// A reader makes elements of a window's objects.
+type reader struct {
+	*visit
+	whole     bool
+	query     string // in lower case
+	selection bool
+	// trails lists, for objects on a searched page, the children that lead to a hit.
+	trails map[address][]address
+
+	nodes   atomic.Int64
+	focused atomic.Bool // an element with the focus has been read
+
+	seenMu sync.Mutex
+	seen   map[address]bool
+	cut    []*node // those with children that were left out for being out of view
+}
+
+func (c *Client) read(ctx context.Context, w desktop.Window, opts desktop.TreeOptions) (*desktop.Element, *visit, error) {
+	plain := opts.Root == "" && !opts.Whole
+	v, err := c.visit(ctx, w, plain)
+	if err != nil {
+		return nil, nil, err
+	}
+	r := &reader{visit: v, whole: opts.Whole, selection: opts.Selection, seen: map[address]bool{}}
+	if opts.Whole {
+		r.query = strings.ToLower(opts.Query)
+	}
+	if v.quirks.lazy {
+		v.root().expect(askAttributes, askRelations)
+		v.object(v.frame).expect(askAttributes, askRelations)
+	}
+	var root *desktop.Element
+	if opts.Root == "" {
+		root = r.readWindow(ctx)
+	} else {
+		root, err = r.subtree(ctx, opts.Root)
+	}
+	if failure := v.err(ctx); failure != nil {
+		return nil, nil, failure
+	}
+	if plain {
+		v.keepPlan()
+	}
+	return root, v, err
+}
+
+func (r *reader) readWindow(ctx context.Context) *desktop.Element {
+	frame := (*node)(nil).enter(ctx, r.object(r.frame))
+	root := r.element(ctx, frame)
+	for _, popup := range r.popups(ctx) {
+		// The items of a menu bar's menu have been met already.
+		if n := (*node)(nil).enter(ctx, popup); r.first(n) {
+			if e := r.element(ctx, n); hasContent(e) {
+				root.Children = append(root.Children, e)
+			}
+		}
+	}
+	if !r.whole && !r.focused.Load() && frame.state(ctx).has(stateActive) {
+		if e := r.focusOutOfView(ctx); e != nil {
+			root.Children = append(root.Children, e)
+		}
+	}
+	return root
+}
+
+func hasContent(root *desktop.Element) bool {
+	for e := range root.All() {
+		if e.Role.Interactive() || e.Role == desktop.Text {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) subtree(ctx context.Context, ref desktop.Ref) (*desktop.Element, error) {
+	n, t, err := r.resolve(ctx, ref)
+	switch {
+	case err != nil:
+		return nil, err
+	case t.part == wholeObject:
+		r.whole = r.whole || n.away
+		return r.element(ctx, n), nil
+	case t.part == rowOfCell:
+		row, _ := n.up.position(ctx, n.object)
+		return r.gridRow(ctx, n.up, row, n.up.allColumns(ctx), n.away), nil
+	default:
+		return n.inspectPart(ctx, t)
+	}
+}
+
+// first reports whether n is being met for the first time.
+func (r *reader) first(n *node) bool {
+	r.seenMu.Lock()
+	defer r.seenMu.Unlock()
+	met := r.seen[n.address]
+	r.seen[n.address] = true
+	return !met
+}
+
+func (r *reader) noteCut(n *node) {
+	r.seenMu.Lock()
+	defer r.seenMu.Unlock()
+	r.cut = append(r.cut, n)
+}
+
+// element reads n and what lies below it.
+func (r *reader) element(ctx context.Context, n *node) *desktop.Element {
+	r.nodes.Add(1)
+	n.app.learn(n.address, func(f *facts) {
+		if f.frame = n.frame; n.up != nil {
+			f.parent = n.up.address
+		}
+	})
+	e := n.describe(ctx, r.whole)
+	if e.Role == desktop.Text && !r.whole {
+		n.shorten(ctx, e)
+	}
+	if e.State.Has(desktop.Focused) {
+		r.focused.Store(true)
+	}
+	if r.selection {
+		e.Selection = n.selection(ctx, e)
+	}
+	switch {
+	case n.depth > maxDepth || !r.descends(ctx, n, e):
+	case n.isSheet():
+		r.readSheet(ctx, n, e)
+	case n.isGrid(ctx):
+		r.readGrid(ctx, n, e)
+	case r.query != "" && n.kind == roleDocumentWeb && !n.inPage && n.quirks.rolesChange:
+		r.searchPage(ctx, n, e)
+	default:
+		r.readChildren(ctx, n, e)
+	}
+	return e
+}
+
+// descends reports whether n's children could add to e.
+func (r *reader) descends(ctx context.Context, n *node, e *desktop.Element) bool {
+	switch e.Role {
+	case desktop.Text, desktop.Image, desktop.Separator, desktop.Scrollbar, desktop.ProgressBar, desktop.Slider, desktop.Terminal:
+		return false
+	case desktop.Textbox, desktop.SpinButton:
+		// GTK 3 keeps an entry's icons there, and GTK 4 its context menu.
+		return !n.inPage && (n.quirks.noShowing || n.quirks.atk && !n.quirks.rolesChange)
+	case desktop.Button, desktop.Checkbox, desktop.Radio, desktop.Switch, desktop.Option, desktop.Column:
+		return e.Name == "" && (n.inPage || !n.quirks.clipsByArea || n.quirks.noShowing) ||
+			!n.inPage && n.quirks.rolesChange && n.state(ctx).has(stateHasPopup) ||
+			n.kind == roleToggleButton && e.State.Has(desktop.Expanded)
+	case desktop.Link:
+		return e.Name == ""
+	case desktop.Cell:
+		return n.inPage
+	case desktop.MenuItem:
+		if n.kind == roleMenu {
+			return r.whole || e.State.Has(desktop.Selected|desktop.Focused|desktop.Checked)
+		}
+		return !n.quirks.atk && !n.quirks.noShowing || n.quirks.rolesChange && !n.inPage || e.Name == ""
+	default:
+		return true
+	}
+}
+
+func (r *reader) readChildren(ctx context.Context, n *node, e *desktop.Element) {
+	kids, total := r.kids(ctx, n)
+	for _, k := range kids {
+		k.expectBasics()
+	}
+	var gone atomic.Int64
+	for i, k := range each(len(kids), func(i int) kid {
+		k, p := r.readKid(ctx, n, kids, i)
+		if p == hidden {
+			gone.Add(1)
+		}
+		return k
+	}) {
+		kids[i] = k
+	}
+	kids = slices.DeleteFunc(kids, func(k kid) bool { return k.element == nil })
+	if missing := total - len(kids) - int(gone.Load()); missing > 0 && !n.inMenu && e.Role != desktop.Combobox {
+		before, after := leftOut(kids, total)
+		e.Before = min(before, missing)
+		e.After = min(after, missing-e.Before)
+		r.noteCut(n)
+	}
+	if n.hasRuns(ctx, e.Role) {
+		e.Children = n.interleave(ctx, kids, r.whole)
+	} else {
+		e.Children = joinLeaves(kids)
+	}
+	if n.kind == roleDirectoryPane && !hasContent(e) {
+		e.Value = mutePane
+	}
+}
+
+// mutePane is said of Thunar's icon and compact views, which have no children.
+const mutePane = "this view does not expose its files; ctrl+2 shows them as a list"
+
+// expectBasics sends what is needed of a child that has not been met before.
+func (k kid) expectBasics() {
+	if k.none() || k.app.recall(k.address).role != 0 {
+		return
+	}
+	k.expect(askRole)
+	if k.quirks.noShowing {
+		k.expect(askExtents)
+	} else {
+		k.expect(askState)
+	}
+}
+
+func (r *reader) readKid(ctx context.Context, parent *node, kids []kid, i int) (kid, presence) {
+	k := kids[i]
+	if k.none() {
+		return k, hidden
+	}
+	if r.nodes.Load() > maxNodes || ctx.Err() != nil {
+		return k, outOfView
+	}
+	n := parent.enter(ctx, k.object)
+	p := inView
+	if !k.showing || n.kind == 0 {
+		p = n.locate(ctx)
+	}
+	if p == hidden || n.ghost(ctx) || n.quirks.noShowing && n.overlapsSibling(ctx, kids) && !n.mapped(ctx) {
+		return k, hidden
+	}
+	if p == outOfView && !r.whole {
+		return k, p
+	}
+	if !r.first(n) {
+		return k, hidden
+	}
+	k.element = r.element(ctx, n)
+	k.leaf = n.inPage && k.element.Role == desktop.Text
+	return k, p
+}
+
+// ghost reports whether n is LibreOffice's own copy of the native menu bar.
+func (n *node) ghost(ctx context.Context) bool {
+	return n.quirks.ghostMenuBar && n.kind == roleMenuBar && n.area(ctx).Empty()
+}
+
+// overlapsSibling reports whether n may be a page of a stack.
+func (n *node) overlapsSibling(ctx context.Context, siblings []kid) bool {
+	area := n.area(ctx).Inset(2)
+	return len(siblings) <= fewChildren && slices.ContainsFunc(siblings, func(s kid) bool {
+		return s.address != n.address && s.area(ctx).Overlaps(area)
+	})
+}
