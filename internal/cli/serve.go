@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"deskhand/internal/daemon"
+	"deskhand/internal/desktop"
+)
+
+// parts lists what lives in the daemon beside the tools.
+func parts() []daemon.Part {
+	return []daemon.Part{}
+}
+
+func newDaemonCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "daemon",
+		Short: "Run the daemon in the foreground",
+		Long: "Runs the process that owns the desktop, with its log on standard error.\n" +
+			"It is started for you when it is needed, so this is for service managers and debugging.",
+		GroupID: groupSetup,
+		Args:    cobra.NoArgs,
+		RunE: withPlace(func(cmd *cobra.Command, place daemon.Place, _ []string) error {
+			surviveBrokenPipes()
+			d, err := daemon.Open(cmd.Context(), daemon.Options{
+				Place: place,
+				Open:  openBackend,
+				Parts: parts(),
+				Log:   slog.Default(),
+			})
+			if err != nil && !errors.Is(err, daemon.ErrRunning) {
+				fmt.Fprintln(cmd.OutOrStdout(), err)
+				return exitCode(1)
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), daemon.Ready)
+			if err != nil {
+				return err
+			}
+			d.Serve(cmd.Context())
+			return nil
+		}),
+	}
+}
+
+func openBackend(context.Context) (*desktop.Backend, error) {
+	return nil, desktop.NoDesktop.Errorf("this build has no back end for this system")
+}
