@@ -35,6 +35,10 @@ func (m *mac) Capture(ctx context.Context, w desktop.Window) (*image.RGBA, error
 	}
 	s, err := pick(shown, w)
 	if err != nil {
+		// Only the app can tell a closed window from one that is out of sight.
+		if _, err := m.find(ctx, w); errors.Is(err, desktop.WindowGone) {
+			return nil, err
+		}
 		if _, err := m.surface(w); err != nil {
 			return nil, err
 		}

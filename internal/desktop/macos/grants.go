@@ -108,7 +108,7 @@ func (m *mac) Checks(ctx context.Context, prompt bool) []desktop.Check {
 		c := desktop.Check{Ability: g.ability, OK: ok, Detail: fmt.Sprintf("%q has the %s grant", name, g.title)}
 		switch {
 		case err != nil:
-			c.Detail = desktop.AsRefusal(err).Cause.Error()
+			c = broken(g.ability, err)
 		case !ok:
 			c.Detail, c.Fix = fmt.Sprintf("%q lacks the %s grant", name, g.title), g.fix(name)
 			if prompt {
@@ -128,7 +128,7 @@ func (m *mac) Checks(ctx context.Context, prompt bool) []desktop.Check {
 func (m *mac) inputChecks(trust desktop.Check) []desktop.Check {
 	foreground := trust
 	if err := m.lib.CanPost(); err != nil {
-		foreground = desktop.Check{Detail: desktop.AsRefusal(err).Cause.Error()}
+		foreground = broken(desktop.AbilityInput, err)
 	}
 	background := foreground
 	foreground.Ability, background.Ability = desktop.AbilityInput, desktop.AbilityBackgroundInput
@@ -144,4 +144,8 @@ func (m *mac) inputChecks(trust desktop.Check) []desktop.Check {
 		background.Detail = "element actions everywhere; keys except in Chromium, Electron and Catalyst apps; no clicks"
 	}
 	return []desktop.Check{foreground, background}
+}
+
+func broken(ability string, err error) desktop.Check {
+	return desktop.Check{Ability: ability, Detail: desktop.AsRefusal(err).Cause.Error(), Fix: "use macOS 12 or later, and the latest deskhand"}
 }

@@ -60,16 +60,16 @@ func (m *mac) layout() (layout, error) { return m.lib.KeyTexts(uint16(len(usPlai
 // the US code of cmd+a would quit the app under a French layout.
 func (l layout) find(c rune) (key sys.HotKey, ok bool) {
 	if code := slices.Index(l, string(c)); code >= 0 {
-		return sys.HotKey{Code: uint16(code)}, true //nolint:gosec // A layout is short.
+		return sys.HotKey{Code: uint16(code)}, true
 	}
 	if code := strings.IndexRune(usShifted, c); code >= 0 && l[code] == usPlain[code:code+1] {
-		return sys.HotKey{Code: uint16(code), Flags: sys.FlagShift}, true //nolint:gosec // A layout is short.
+		return sys.HotKey{Code: uint16(code), Flags: sys.FlagShift}, true
 	}
 	// Shortcuts keep their US places under a layout of another script, and so do
 	// digits where they need shift.
 	code := strings.IndexRune(usPlain, c)
 	if code >= 0 && (c >= '0' && c <= '9' || c >= 'a' && c <= 'z' && len(l[code]) > 1) {
-		return sys.HotKey{Code: uint16(code)}, true //nolint:gosec // A layout is short.
+		return sys.HotKey{Code: uint16(code)}, true
 	}
 	return sys.HotKey{}, false
 }
@@ -124,7 +124,7 @@ func (m *mac) Reserved(_ context.Context, c desktop.Chord) (bool, error) {
 	}
 	key, err := l.resolve(c)
 	if err != nil {
-		return false, nil //nolint:nilerr // No shortcut can lie on a key that does not exist.
+		return false, nil // No shortcut can lie on a key that does not exist.
 	}
 	taken, err := m.lib.HotKeys()
 	return slices.ContainsFunc(taken, func(other sys.HotKey) bool { return same(key, other) }), err

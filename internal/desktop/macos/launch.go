@@ -85,7 +85,7 @@ func (m *mac) spawn(app desktop.App, opts desktop.LaunchOptions) (int, error) {
 	if name := m.lib.BundleInfo(app.Path).Text("CFBundleExecutable"); name != "" {
 		program = filepath.Join(app.Path, "Contents", "MacOS", name)
 	}
-	cmd := exec.Command(program, slices.Concat(opts.Args, opts.Open)...) //nolint:noctx // The app outlives the call.
+	cmd := exec.Command(program, slices.Concat(opts.Args, opts.Open)...) // The app outlives the call.
 	cmd.ExtraFiles, cmd.SysProcAttr = opts.Files, &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return 0, desktop.NotActionable.Errorf("%q did not start (%w). Use list_apps", app.Name, err)

@@ -91,7 +91,7 @@ func (in *input) point(ctx context.Context, pe desktop.PointerEvent) error {
 		in.held = slices.DeleteFunc(in.held, func(press sys.Event) bool { return press.Button == button.number })
 	case desktop.Wheel:
 		lines := pe.Notches.Mul(-linesPerNotch)
-		e.Type, e.Up, e.Left = sys.Wheel, int32(lines.Y), int32(lines.X) //nolint:gosec // The tools bound the amount.
+		e.Type, e.Up, e.Left = sys.Wheel, int32(lines.Y), int32(lines.X)
 	case desktop.Move:
 		for _, b := range mouseButtons {
 			if len(in.held) > 0 && in.held[0].Button == b.number {

@@ -102,7 +102,7 @@ func (v view) shows(d sys.Dict) bool {
 		return false
 	case role == "AXMenu":
 		return !bounds.Empty()
-	case v.free || role == "AXPopover" || d["AXSize"] == nil:
+	case v.free || role == "AXMenuBar" || role == "AXPopover" || d["AXSize"] == nil:
 		return true
 	default:
 		return !sliver(bounds) && bounds.Overlaps(v.clip)

@@ -113,7 +113,7 @@ func (l *Lib) decodeAX(ax *axAPI, kind uint, object ref) any {
 
 func unwrap[T Point | Size | Range](ax *axAPI, object ref, kind uint32) any {
 	var v T
-	if !ax.AXValueGetValue(object, kind, unsafe.Pointer(&v)) { //nolint:gosec // T has the layout that kind names.
+	if !ax.AXValueGetValue(object, kind, unsafe.Pointer(&v)) {
 		return nil
 	}
 	return v
@@ -136,7 +136,7 @@ func (l *Lib) Trusted(prompt bool) (bool, error) {
 
 // Application returns the root element of a process, without asking it.
 func (l *Lib) Application(pid int) Element {
-	return l.root(func(ax *axAPI) ref { return ax.AXUIElementCreateApplication(int32(pid)) }) //nolint:gosec // A pid fits.
+	return l.root(func(ax *axAPI) ref { return ax.AXUIElementCreateApplication(int32(pid)) })
 }
 
 // SystemWide returns the element that stands for the whole desktop.

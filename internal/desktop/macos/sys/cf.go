@@ -166,7 +166,7 @@ func (s *scope) encode(ax *axAPI, value any) ref {
 	case float64:
 		return s.own(s.cf.CFNumberCreate(0, cfNumberFloat64, &v))
 	case Range:
-		return s.own(ax.AXValueCreate(axValueRange, unsafe.Pointer(&v))) //nolint:gosec // Range is a CFRange.
+		return s.own(ax.AXValueCreate(axValueRange, unsafe.Pointer(&v)))
 	default:
 		if v == true {
 			return s.cf.True

@@ -173,7 +173,7 @@ func (l *Lib) Post(e Event) error {
 		}
 		aim.CGEventSetWindowLocation(event, e.Inside)
 	}
-	api.CGEventPostToPid(int32(e.PID), event) //nolint:gosec // A pid fits.
+	api.CGEventPostToPid(int32(e.PID), event)
 	return nil
 }
 
@@ -254,7 +254,7 @@ func (l *Lib) ListenToKeys(pressed func(code uint16, flags Flags)) (stop func(),
 		if EventType(kind) == tapTimedOut {
 			taps.CGEventTapEnable(port, true)
 		} else if EventType(kind) == KeyDown && field(fieldAutorepeat) == 0 && field(fieldSourcePID) != int64(os.Getpid()) {
-			pressed(uint16(field(fieldKeycode)), api.CGEventGetFlags(event)) //nolint:gosec // A key code fits.
+			pressed(uint16(field(fieldKeycode)), api.CGEventGetFlags(event))
 		}
 	})
 	var source ref

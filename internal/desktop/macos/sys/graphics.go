@@ -61,7 +61,7 @@ func (l *Lib) Surfaces(onScreenOnly bool) ([]Surface, error) {
 		bounds := Get[Dict](d, "kCGWindowBounds")
 		side := func(key string) float64 { return Get[float64](bounds, key) }
 		surfaces = append(surfaces, Surface{
-			ID:       uint32(d.Int("kCGWindowNumber")), //nolint:gosec // It is a CGWindowID.
+			ID:       uint32(d.Int("kCGWindowNumber")),
 			PID:      d.Int("kCGWindowOwnerPID"),
 			Owner:    d.Text("kCGWindowOwnerName"),
 			Title:    d.Text("kCGWindowName"),
@@ -177,7 +177,7 @@ func (l *Lib) Picture(ctx context.Context, w Surface) (*image.RGBA, error) {
 			return nil, none
 		}
 		img := image.NewRGBA(image.Rect(0, 0, width, height))
-		copy(img.Pix, unsafe.Slice(data, len(img.Pix))) //nolint:gosec // The bitmap has this size.
+		copy(img.Pix, unsafe.Slice(data, len(img.Pix)))
 		return img, nil
 	})
 }

@@ -134,7 +134,7 @@ func bind[T any](resolve Resolver, library string) func() (*T, error) {
 			case *address:
 				*target = address(at)
 			case *ref:
-				*target = **(**ref)(unsafe.Pointer(&at)) //nolint:gosec // at points into the library's data.
+				*target = **(**ref)(unsafe.Pointer(&at))
 			default:
 				purego.RegisterFunc(target, at)
 			}

@@ -175,7 +175,7 @@ func (l *Lib) Observe(ctx context.Context, pid int, notifications []string, noti
 		return nil, err
 	}
 	var observer ref
-	if code := api.AXObserverCreate(int32(pid), observerCallback(), &observer); code != 0 { //nolint:gosec // A pid fits.
+	if code := api.AXObserverCreate(int32(pid), observerCallback(), &observer); code != 0 {
 		return nil, code
 	}
 	handler := register(func(uint32, ref) { notify() })

@@ -4,6 +4,7 @@ package sys
 
 import (
 	"bytes"
+	"math"
 	"runtime"
 	"unsafe"
 
@@ -32,7 +33,6 @@ const (
 	flavorShortInfo = 13   // PROC_PIDT_SHORTBSDINFO
 	statusZombie    = 5    // SZOMB
 	maxPath         = 4096 // PROC_PIDPATHINFO_MAXSIZE
-	maxPID          = 99999
 )
 
 // A Process is a running program.
@@ -50,7 +50,7 @@ func (l *Lib) Process(pid int) (Process, error) {
 	}
 	var info shortInfo
 	const size = int32(unsafe.Sizeof(info))
-	if pid <= 0 || pid > maxPID || api.Info(int32(pid), flavorShortInfo, 0, &info, size) != size || info.status == statusZombie {
+	if pid <= 0 || pid > math.MaxInt32 || api.Info(int32(pid), flavorShortInfo, 0, &info, size) != size || info.status == statusZombie {
 		return Process{}, desktop.NotFound.Errorf("no process %d is running. Use list_apps", pid)
 	}
 	path := make([]byte, maxPath)
@@ -81,7 +81,7 @@ func (l *Lib) Responsible(pid int) int {
 	if err != nil {
 		return 0
 	}
-	return max(int(api.Responsible(int32(pid))), 0) //nolint:gosec // A pid fits.
+	return max(int(api.Responsible(int32(pid))), 0)
 }
 
 type toolboxAPI struct {
@@ -125,7 +125,7 @@ func (l *Lib) HotKeys() ([]HotKey, error) {
 		if !d.True("kHISymbolicHotKeyEnabled") {
 			continue
 		}
-		key := HotKey{Code: uint16(d.Int("kHISymbolicHotKeyCode"))} //nolint:gosec // A key code fits.
+		key := HotKey{Code: uint16(d.Int("kHISymbolicHotKeyCode"))}
 		for bit, flag := range bits {
 			if d.Int("kHISymbolicHotKeyModifiers")&bit != 0 {
 				key.Flags |= flag
@@ -154,7 +154,7 @@ func (l *Lib) PasteboardChanges() (uint64, error) {
 	}
 	// Looking up one of AppKit's symbols loads it, and so its classes.
 	if l.resolve(appKit, "NSPasteboardTypeString") == 0 {
-		return 0, missing("NSPasteboard", appKit)
+		return 0, missing("NSPasteboardTypeString", appKit)
 	}
 	// An autorelease pool belongs to its thread.
 	runtime.LockOSThread()

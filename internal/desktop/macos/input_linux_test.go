@@ -1,0 +1,207 @@
+package macos
+
+import (
+	"image"
+	"os"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/macos/sys"
+)
+
+func click(at image.Point) []desktop.PointerEvent {
+	return []desktop.PointerEvent{{Kind: desktop.Down, At: at, Count: 1}, {Kind: desktop.Up, At: at, Count: 1}}
+}
+
+func (m *fakeMac) input(w *window, mode desktop.Mode) desktop.Input {
+	m.t.Helper()
+	in, err := m.Input.OpenInput(m.t.Context(), m.listed(w), mode)
+	must(m.t, err)
+	m.t.Cleanup(func() { must(m.t, in.Close()) })
+	return in
+}
+
+func (m *fakeMac) got(w *window, want ...string) {
+	m.t.Helper()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !slices.Equal(w.log, want) {
+		m.t.Errorf("%q got %q, want %q", w.title, w.log, want)
+	}
+	w.log = nil
+}
+
+func chord(t *testing.T, text string) desktop.Chord {
+	t.Helper()
+	c, err := desktop.ParseChord(text)
+	must(t, err)
+	return c
+}
+
+func TestBackgroundRefusesWhatWouldMiss(t *testing.T) {
+	t.Parallel()
+	m, ctx := newMac(t), t.Context()
+	app := m.launch("Notes", "test.notes")
+	back, front, chat := m.form(app, "Back"), m.form(app, "Front"), m.form(m.chromium(), "Chat")
+	person, at := m.person(), image.Pt(20, 80)
+	drag := slices.Insert(click(at), 1, desktop.PointerEvent{Kind: desktop.Move, At: image.Pt(90, 90)})
+	for _, err := range []error{
+		m.input(back.window, desktop.Background).Key(ctx, chord(t, "return")),
+		m.input(front.window, desktop.Background).Key(ctx, chord(t, "cmd+s")),
+		m.input(front.window, desktop.Background).Pointer(ctx, drag),
+		m.input(chat.window, desktop.Background).Key(ctx, chord(t, "x")),
+		m.input(chat.window, desktop.Background).Pointer(ctx, click(at)),
+	} {
+		refused(t, err, desktop.BackgroundUnavailable)
+	}
+	for _, w := range []*window{back.window, front.window, chat.window, person} {
+		m.got(w)
+	}
+	// Once it is the active window, the same call works.
+	must(t, m.Activator.Activate(ctx, m.listed(chat.window)))
+	must(t, m.input(chat.window, desktop.Background).Key(ctx, chord(t, "x")))
+	m.got(chat.window, `key 7 "x" flags=0 held=0`)
+}
+
+func TestTypingStopsWhenTheKeysGoElsewhere(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	person := m.person()
+	app := m.launch("Notes", "test.notes")
+	sibling, f := m.form(app, "Sibling"), m.form(app, "Form")
+	for _, spoil := range []func(){
+		func() { m.activate(person) },
+		func() { m.activate(sibling.window) },
+		func() { m.keyThief = person.app },
+		func() { m.session["CGSSessionScreenIsLocked"] = true },
+	} {
+		m.do(func() {
+			m.activate(f.window)
+			m.keyThief, f.log = nil, nil
+			m.onEvent = func() {
+				if len(f.log) == 3 {
+					spoil()
+				}
+			}
+		})
+		sent, err := m.input(f.window, desktop.Foreground).Text(t.Context(), "abcdef")
+		if refused(t, err, desktop.Interrupted); sent != 3 {
+			t.Errorf("%d characters were reported", sent)
+		}
+		m.got(person)
+		m.got(sibling.window)
+	}
+}
+
+func TestSecureInputOfTheTargetStopsKeys(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	person := m.person()
+	f := m.form(m.launch("Terminal", "com.apple.Terminal"), "Form")
+	in := m.input(f.window, desktop.Foreground)
+	m.do(func() { m.secureInput, m.session["kCGSSessionSecureInputPID"] = true, f.app.pid })
+	refused(t, in.Key(t.Context(), chord(t, "x")), desktop.Protected)
+	m.got(f.window)
+	m.do(func() { m.session["kCGSSessionSecureInputPID"] = person.app.pid })
+	must(t, in.Key(t.Context(), chord(t, "x")))
+}
+
+func TestChordsFollowTheLayoutAndHoldRealModifiers(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	f := m.form(m.launch("Notes", "test.notes"), "Form")
+	in := m.input(f.window, desktop.Foreground)
+	for _, c := range []struct {
+		layout      map[int]string
+		chord, want string
+	}{
+		{nil, "cmd+shift+s", `key 1 "s" flags=120000 held=120000`},
+		{nil, "cmd++", `key 24 "=" flags=120000 held=120000`},
+		{nil, "alt+f5", `key 96 "" flags=80000 held=80000`},
+		{nil, "é", `key 0 "é" flags=0 held=0`},
+		{map[int]string{0: "q", 12: "a", 18: "&"}, "cmd+a", `key 12 "a" flags=100000 held=100000`},
+		{nil, "cmd+1", `key 18 "&" flags=100000 held=100000`},
+		{map[int]string{8: "с"}, "cmd+c", `key 8 "с" flags=100000 held=100000`},
+	} {
+		m.do(func() {
+			for code, text := range c.layout {
+				m.layout[code] = text
+			}
+		})
+		must(t, in.Key(t.Context(), chord(t, c.chord)))
+		m.got(f.window, c.want)
+		if held := locked(m, func() sys.Flags { return m.held }); held != 0 {
+			t.Errorf("%s left %x down", c.chord, held)
+		}
+	}
+	refused(t, in.Key(t.Context(), chord(t, "f24")), desktop.Unsupported)
+}
+
+func TestForegroundPointerIsGivenBack(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	f := m.form(m.launch("Notes", "test.notes"), "Form")
+	m.surface(m.launch("Dock", "com.apple.dock"), "", image.Rect(0, 0, 1440, 900), dockLayer)
+	in, at := m.input(f.window, desktop.Foreground), image.Pt(20, 200)
+	must(t, in.Pointer(t.Context(), []desktop.PointerEvent{
+		{Kind: desktop.Wheel, At: at, Notches: image.Pt(1, 2)},
+		{Kind: desktop.Down, At: at, Button: desktop.MiddleButton, Count: 2, Mods: desktop.Shift},
+		{Kind: desktop.Up, At: at, Button: desktop.MiddleButton, Count: 2, Mods: desktop.Shift},
+		{Kind: desktop.Down, At: at, Count: 1},
+		{Kind: desktop.Move, At: image.Pt(60, 210)},
+	}))
+	must(t, in.Close())
+	m.got(f.window, "wheel (20,200) up=-6 left=-3",
+		"other-down (20,200) button=2 clicks=2 flags=20000", "other-up (20,200) button=2 clicks=2 flags=20000",
+		"down (20,200) button=0 clicks=1 flags=0", "drag (60,210) button=0 clicks=1 flags=0", "up (60,210) button=0 clicks=1 flags=0")
+	if locked(m, func() bool { return m.pointer != image.Pt(5, 5) || m.held != 0 }) {
+		t.Error("the pointer is not where it was, or a key is down")
+	}
+}
+
+func TestClickNeverLandsOnAnotherWindow(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	person := m.person()
+	f := m.form(m.launch("Notes", "test.notes"), "Form")
+	cover := m.surface(person.app, "On top", image.Rect(100, 140, 200, 180), 3)
+	in := m.input(f.window, desktop.Foreground)
+	refused(t, in.Pointer(t.Context(), click(image.Pt(20, 80))), desktop.NotActionable, "covers")
+	refused(t, in.Pointer(t.Context(), click(image.Pt(900, 80))), desktop.NotActionable, "outside")
+	m.got(cover)
+	m.got(person)
+	menu := m.surface(f.app, "", image.Rect(480, 100, 600, 200), menuLayer)
+	must(t, in.Pointer(t.Context(), click(image.Pt(450, 30))))
+	m.got(menu, "down (70,10) button=0 clicks=1 flags=0", "up (70,10) button=0 clicks=1 flags=0")
+}
+
+func TestSystemShortcutsAreReserved(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	for text, want := range map[string]bool{
+		"cmd+space": true, "cmd+shift+3": true, "ctrl+up": true, "cmd+tab": true, "cmd+alt+esc": true, "ctrl+cmd+q": true,
+		"cmd+alt+d": false, "cmd+3": false, "space": false, "cmd+q": false, "f24": false,
+	} {
+		if got, err := m.Shortcuts.Reserved(t.Context(), chord(t, text)); got != want || err != nil {
+			t.Errorf("%s gave %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestOffChordIsHeardFromThePersonOnly(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	var presses atomic.Int32
+	stop, err := m.Shortcuts.Grab(t.Context(), chord(t, "ctrl+alt+k"), func() { presses.Add(1) })
+	must(t, err)
+	defer stop()
+	const keyDown, k, flags, capsLock, timedOut = 10, 40, sys.FlagControl | sys.FlagOption, 0x10000, 0xFFFFFFFE
+	m.lib.tap(keyDown, k, flags, int32(os.Getpid()))
+	m.lib.tap(keyDown, k, sys.FlagControl, 0)
+	m.lib.tap(timedOut, 0, 0, 0) // macOS turns a slow tap off.
+	m.Windows.(*mac).lib.Flush()
+	m.lib.tap(keyDown, k, flags|capsLock, 0)
+	settles(t, 1, presses.Load)
+}
