@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -124,7 +123,7 @@ func (r *hostRoute) place(ctx context.Context) (_ daemon.Place, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.desktop == nil {
-		if r.desktop, err = sandbox.Start(ctx, sandbox.Options{Env: r.home.Dirs.Env()}); err != nil {
+		if r.desktop, err = sandbox.Start(ctx, sandbox.Options{}); err != nil {
 			return daemon.Place{}, err
 		}
 	}
@@ -151,15 +150,7 @@ func (r *hostRoute) follow(ctx context.Context, changed func(config.Settings)) e
 }
 
 func (r *hostRoute) close() {
-	if r.desktop == nil {
-		return
-	}
-	// A recording is finished only by a daemon that is asked to leave.
-	_, err := daemon.At(r.home.Dirs, r.desktop.Env(), r.home.Build).Stop(context.Background())
-	if errors.Is(err, daemon.ErrNotRunning) {
-		err = nil
-	}
-	if err = errors.Join(err, r.desktop.Close()); err != nil {
-		fmt.Fprintln(os.Stderr, "deskhand: closing the private desktop:", err)
+	if r.desktop != nil {
+		closePrivate(r.home, r.desktop)
 	}
 }

@@ -31,11 +31,13 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newMCPCommand(),
 		newCallCommand(),
+		newSandboxCommand(),
 		newOffCommand(),
 		newOnCommand(),
 		newStatusCommand(),
 		newStopCommand(),
 		newDoctorCommand(),
+		newDemoCommand(),
 		newPermissionsCommand(),
 		newDaemonCommand(),
 	}
