@@ -32,6 +32,7 @@ func commands() []*cobra.Command {
 		newMCPCommand(),
 		newCallCommand(),
 		newSandboxCommand(),
+		newOpenCommand(),
 		newOffCommand(),
 		newOnCommand(),
 		newStatusCommand(),

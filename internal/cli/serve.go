@@ -8,13 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"deskhand/internal/console"
 	"deskhand/internal/daemon"
 	"deskhand/internal/desktop"
 )
 
 // parts lists what lives in the daemon beside the tools.
 func parts() []daemon.Part {
-	return []daemon.Part{}
+	return []daemon.Part{console.Part}
 }
 
 func newDaemonCommand() *cobra.Command {

@@ -44,7 +44,7 @@
  * @typedef {{at: string, kind: "started" | "stopped" | "recovered" | "failed", detail?: string}} DriverEvent
  * @typedef {{state: DriverState, backend?: string, events: DriverEvent[]}} Driver
  * @typedef {{ability: string, ok: boolean, detail?: string, fix?: string}} Check
- * @typedef {{name: string, tools?: string, since: string, desktop?: string}} Agent
+ * @typedef {{name: string, since: string, desktop?: string}} Agent
  * @typedef {{id: number, app: string, title: string}} Window
  * @typedef {{window: Window, at: string, desktop?: string}} Work
  * @typedef {{action: string, x: number, y: number}} Mark A point, in fractions of the picture's sides.

@@ -33,13 +33,12 @@ export function switchView({ client, words, attempt }) {
     element,
     update({ settings, driver }) {
       on = settings.enabled;
-      const held = driver.state === "stopped";
-      const mood = on ? (held ? "held" : "on") : "off";
+      const mood = on ? "on" : "off";
       element.dataset.mood = mood;
       control.ariaChecked = String(on);
       setText(title, words.say(`switch.${mood}`));
       setText(detail, words.say(`switch.${mood}.help`));
-      chord.hidden = !on || !settings.off_chord;
+      chord.hidden = !on || !settings.off_chord || driver.state !== "running"; // Only a running driver hears it.
       const keys = settings.off_chord.split(/\+(?!$)/).map((key) => h("kbd", {}, key));
       fill(chord, words.say("switch.chord"), h("span", {}, ...keys));
     },

@@ -12,10 +12,9 @@ import { icon } from "../icons.js";
  */
 export function agentsView({ words }) {
   const list = h("ul", { class: "rows", "data-empty": words.say("agents.empty") });
-  const show = listOf(list, (/** @type {Agent} */ { name, tools, since, desktop }) => {
+  const show = listOf(list, (/** @type {Agent} */ { name, since, desktop }) => {
     const facts = dotted(
       words.say("agents.since", { time: words.moment(since) }),
-      tools && words.say("agents.tools", { name: tools }),
       desktop && words.say("desktop.private", { name: desktop }),
     );
     return h(

@@ -1,0 +1,100 @@
+package console
+
+import (
+	"context"
+	"sync"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/memory"
+)
+
+// A screen is a [memory.Source] whose front window the test chooses.
+type screen struct {
+	mu     sync.Mutex
+	front  memory.Sample
+	notify func(desktop.Event)
+}
+
+func (s *screen) show(app, title, text string) {
+	s.mu.Lock()
+	s.front = memory.Sample{Place: memory.Place{App: app, Title: title}, Text: text}
+	notify := s.notify
+	s.mu.Unlock()
+	if notify != nil {
+		notify(desktop.WindowsChanged)
+	}
+}
+
+func (s *screen) Glance(ctx context.Context) (memory.Glance, error) {
+	front, _ := s.Sample(ctx, desktop.Window{})
+	return memory.Glance{Window: windowOf(front.App)}, nil
+}
+
+func (s *screen) Sample(context.Context, desktop.Window) (memory.Sample, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.front, nil
+}
+
+func (s *screen) Watch(_ context.Context, w desktop.Window, notify func(desktop.Event)) (func(), error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if w.ID == 0 {
+		s.notify = notify
+	}
+	return func() {}, nil
+}
+
+func TestMemoryIsTurnedOnSearchedReadAndForgotten(t *testing.T) {
+	f, s := newFixture(t), new(screen)
+	s.show("editor", hostile, "The café invoice is due. "+hostile)
+	var sampler sync.WaitGroup
+	sampler.Go(func() { f.opts.Memory.Record(t.Context(), s) })
+	t.Cleanup(sampler.Wait)
+
+	p := openTab(t, f.link())
+	p.click("[role=tab]", "Memory")
+	p.click("button", "Turn memory on")
+	p.shows(".recording", "Recording")
+	p.shows(".usage", "1 entry")
+	s.show("browser", "Recipes", "Lemon tart")
+	p.shows(".usage", "2 entries")
+	p.click("button", "Pause")
+	p.shows(".recording", "Paused")
+	p.shows(".spans", hostile)
+	p.await(`[...root.querySelectorAll(".lane:has(.bar) bdi")].map((e) => e.textContent).includes("editor")`, "true")
+	p.resize(320)
+	p.await(overflowing, "")
+
+	p.click("[role=switch]", "") // Reading and forgetting need no switch.
+	p.shows(".recording", "On hold")
+	p.fill("query", "CAFE")
+	p.await(`[...root.querySelectorAll(".hits mark")].map((e) => e.textContent)`, "café")
+	p.keys(kb.Tab + kb.Enter)
+	p.shows("dialog pre", hostile)
+	p.await(`[$("dialog mark").textContent, window.broken]`, "café,")
+
+	p.click("dialog button", "Forget this entry")
+	p.shows(".confirm", "1 entry will be erased")
+	p.keys(kb.Enter) // The focus starts on Cancel.
+	p.await(`$(".confirm")`, "null")
+	if n := f.opts.Memory.Status(t.Context()).Entries; n != 2 {
+		t.Fatalf("after Cancel, %d entries are left", n)
+	}
+	p.click("dialog button", "Forget this entry")
+	p.click(".confirm .danger", "")
+	p.shows(".search", "Nothing holds")
+	if found, err := f.opts.Memory.Search(t.Context(), "lemon", memory.Filter{}, 1); err != nil || len(found.Hits) != 1 {
+		t.Fatalf("the other entry: %+v, %v", found, err)
+	}
+
+	p.click("button", "Forget everything")
+	p.click(".confirm .danger", "")
+	p.shows(".timeline", "Nothing was recorded")
+	if n := f.opts.Memory.Status(t.Context()).Entries; n != 0 {
+		t.Errorf("%d entries are left", n)
+	}
+}
