@@ -4,6 +4,7 @@ package winapi
 const (
 	WMNull          = 0x0000
 	WMActivate      = 0x0006
+	WMSetFocus      = 0x0007
 	WMGetText       = 0x000D
 	WMGetTextLength = 0x000E
 	WMNCHitTest     = 0x0084
@@ -137,6 +138,7 @@ const (
 	EventObjectHide           = 0x8003
 	EventObjectLocationChange = 0x800B
 	EventObjectNameChange     = 0x800C
+	EventObjectValueChange    = 0x800E
 	EventObjectCloaked        = 0x8017
 	EventObjectUncloaked      = 0x8018
 	EventObjectEnd            = 0x80FF
@@ -170,7 +172,9 @@ const (
 	EMGetPasswordChar = 0x00D2
 	ESMultiline       = 0x0004
 	ESPassword        = 0x0020
+	ESAutoHScroll     = 0x0080
 	ESReadOnly        = 0x0800
+	ENChange          = 0x0300
 )
 
 // List boxes and combo boxes.

@@ -92,6 +92,9 @@ var (
 	GetDoubleClickTime                     = &Proc{DLL: "user32", Name: "GetDoubleClickTime"}
 	GetKeyboardState                       = &Proc{DLL: "user32", Name: "GetKeyboardState"}
 	GetKeyState                            = &Proc{DLL: "user32", Name: "GetKeyState"}
+	NotifyWinEvent                         = &Proc{DLL: "user32", Name: "NotifyWinEvent"}
+	GetWindowText                          = &Proc{DLL: "user32", Name: "GetWindowTextW"}
+	TranslateMessage                       = &Proc{DLL: "user32", Name: "TranslateMessage"}
 	GetLastInputInfo                       = &Proc{DLL: "user32", Name: "GetLastInputInfo"}
 	GetMenu                                = &Proc{DLL: "user32", Name: "GetMenu"}
 	GetMenuItemCount                       = &Proc{DLL: "user32", Name: "GetMenuItemCount"}
@@ -141,6 +144,7 @@ var (
 	BitBlt             = &Proc{DLL: "gdi32", Name: "BitBlt"}
 	CreateCompatibleDC = &Proc{DLL: "gdi32", Name: "CreateCompatibleDC"}
 	CreateDIBSection   = &Proc{DLL: "gdi32", Name: "CreateDIBSection"}
+	CreateSolidBrush   = &Proc{DLL: "gdi32", Name: "CreateSolidBrush"}
 	DeleteDC           = &Proc{DLL: "gdi32", Name: "DeleteDC"}
 	DeleteObject       = &Proc{DLL: "gdi32", Name: "DeleteObject"}
 	GdiFlush           = &Proc{DLL: "gdi32", Name: "GdiFlush"}

@@ -1,0 +1,45 @@
+package selftest
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// With this variable set, the test binary is a test window.
+const windowVariable = "SELFTEST_WINDOW"
+
+var testWindows = map[string]func() error{"usual": ShowWindow}
+
+func TestMain(m *testing.M) {
+	if show := testWindows[os.Getenv(windowVariable)]; show != nil {
+		fmt.Fprintln(os.Stderr, show())
+		os.Exit(1)
+	}
+	os.Exit(m.Run())
+}
+
+func windowCommand(kind string) func() *exec.Cmd {
+	return func() *exec.Cmd {
+		self, _ := os.Executable()
+		cmd := exec.Command(self)
+		cmd.Env = append(os.Environ(), windowVariable+"="+kind)
+		return cmd
+	}
+}
+
+func TestReportCountsOutcomesAndKeepsEachOnOneLine(t *testing.T) {
+	report := Report{System: "plan9/mips", Backend: "rio", Results: []Result{
+		{"list windows", Passed, 3, ""}, {"picture", Failed, 12, "one\ntwo"}, {"overlay", Absent, 0, "none"},
+	}}
+	const want = `Self-test of the rio back end on plan9/mips
+ok      list windows  3 ms
+FAILED  picture       12 ms  one two
+absent  overlay       0 ms  none
+1 ok, 1 absent, 1 failed
+`
+	if got := report.String(); got != want || report.OK() {
+		t.Errorf("OK is %v for:\n%s", report.OK(), got)
+	}
+}
