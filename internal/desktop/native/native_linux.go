@@ -1,0 +1,28 @@
+package native
+
+import (
+	"context"
+	"os"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/atspi"
+	"deskhand/internal/desktop/x11"
+)
+
+func open(ctx context.Context) (*desktop.Backend, error) {
+	display, err := x11.Open(ctx, x11.OptionsFromEnv(os.Getenv))
+	if err != nil {
+		return nil, err
+	}
+	b := display.Backend()
+	addTrees(b, atspi.Open(ctx, atspi.Options{BusAddress: display.AccessibilityBus, Popups: display.Menus}))
+	return b, nil
+}
+
+func addTrees(b *desktop.Backend, trees *atspi.Client) {
+	b.Trees, b.Actor = trees, trees
+	b.Watchers = append(b.Watchers, trees)
+	b.Pingers = append(b.Pingers, trees)
+	b.Checkers = append(b.Checkers, trees)
+	b.Closers = append(b.Closers, trees)
+}

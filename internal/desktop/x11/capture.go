@@ -1,0 +1,98 @@
+//go:build linux
+
+package x11
+
+import (
+	"context"
+	"image"
+	"image/draw"
+
+	"github.com/jezek/xgb/xproto"
+
+	"deskhand/internal/desktop"
+)
+
+// captureTries is how often a picture is begun while its window keeps changing size.
+const captureTries = 4
+
+// Capture implements [desktop.Capturer].
+func (d *Display) Capture(ctx context.Context, w desktop.Window) (*image.RGBA, error) {
+	for range captureTries {
+		cl, err := d.roster.find(ctx, w)
+		if err != nil {
+			return nil, err
+		}
+		if why := cl.hidden(); why != "" {
+			return nil, desktop.NotActionable.Errorf("the window %s, so it has no pixels. Use bring_to_front to show it", why)
+		}
+		img, _, err := d.pixels(ctx, cl.id(), cl.Bounds.Sub(cl.outer.Min))
+		if err != nil {
+			return nil, err
+		}
+		if img != nil {
+			return img, d.drawPopups(ctx, img, cl)
+		}
+	}
+	return nil, desktop.NotActionable.Errorf("the window keeps changing its size. Try again when it is still")
+}
+
+// pixels reads a part of one window, and says whether the window has an alpha
+// channel. It returns no picture if the window changed size meanwhile.
+func (d *Display) pixels(ctx context.Context, w xproto.Window, part image.Rectangle) (img *image.RGBA, alpha bool, err error) {
+	s, err := d.surfaces.of(ctx, w)
+	if err != nil {
+		return nil, false, err
+	}
+	foreign, err := s.painted(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	s.mu.Lock()
+	silent := !s.touched && !s.broken
+	s.mu.Unlock()
+	if silent && len(foreign) > 0 {
+		return nil, false, desktop.NotResponding.Errorf("the app has not drawn the hidden part of its window. Try again later")
+	}
+	if !part.In(image.Rectangle{Max: s.size}) {
+		return nil, false, nil
+	}
+	img, alpha, err = d.reader.read(ctx, xproto.Drawable(s.pixmap), part.Add(image.Pt(s.border, s.border)))
+	if s.isBroken() {
+		return nil, false, nil
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	for _, r := range foreign {
+		draw.Draw(img, r.Sub(part.Min), image.Black, image.Point{}, draw.Src)
+	}
+	return img, alpha, nil
+}
+
+func (d *Display) drawPopups(ctx context.Context, img *image.RGBA, cl client) error {
+	popups, err := d.c.popups(ctx, cl)
+	if err != nil {
+		return err
+	}
+	for _, p := range popups {
+		s, err := d.surfaces.of(ctx, p.id)
+		if err != nil {
+			continue // It has just closed.
+		}
+		inside := p.bounds.Inset(s.border)
+		shown := inside.Intersect(cl.Bounds)
+		if shown.Empty() {
+			continue
+		}
+		part, alpha, err := d.pixels(ctx, p.id, shown.Sub(inside.Min))
+		if err != nil || part == nil {
+			continue
+		}
+		op := draw.Src
+		if alpha {
+			op = draw.Over
+		}
+		draw.Draw(img, shown.Sub(cl.Bounds.Min), part, image.Point{}, op)
+	}
+	return ctx.Err()
+}

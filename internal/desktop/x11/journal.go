@@ -1,0 +1,190 @@
+//go:build linux
+
+package x11
+
+import (
+	"context"
+	"encoding/json"
+	"image"
+	"strings"
+
+	"github.com/jezek/xgb/shape"
+	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
+)
+
+// ownerPrefix begins the name that one deskhand gives to its devices, to its
+// journal, and to a selection that it owns for as long as it lives.
+const ownerPrefix = "deskhand-"
+
+// A journal lists the changes to the server that would outlast our process. It
+// is kept in a property of the root and written ahead of each change, so that
+// anyone can undo them. Grabs and redirections end with the connection.
+type journal struct {
+	Holes     []hole           `json:",omitempty"`
+	Shift     *shift           `json:",omitempty"`
+	Keys      []xproto.Keycode `json:",omitempty"` // spare keys that were given symbols
+	Believers []xproto.Window  `json:",omitempty"` // windows that were told they have the focus
+	Buttons   []byte           `json:",omitempty"` // held on the person's pointer
+	Locks     uint16           `json:",omitempty"` // modifiers locked on the person's keyboard
+}
+
+// A hole is a pixel taken out of a window's input shape.
+type hole struct {
+	Window xproto.Window
+	At     image.Point
+	Plain  bool // the window had no shape of its own
+}
+
+func (h hole) apply(c *conn, op shape.Op) {
+	pixel := []xproto.Rectangle{{X: int16(h.At.X), Y: int16(h.At.Y), Width: 1, Height: 1}}
+	shape.Rectangles(c.x, op, shape.SkInput, xproto.ClipOrderingUnsorted, h.Window, 0, 0, pixel)
+}
+
+func (h hole) mend(c *conn) {
+	if h.Plain {
+		shape.Mask(c.x, shape.SoSet, shape.SkInput, h.Window, 0, 0, xproto.PixmapNone)
+	} else {
+		h.apply(c, shape.SoUnion)
+	}
+}
+
+// A shift is a frame that was moved to bring a point of it onto the screen.
+type shift struct {
+	Window    xproto.Window
+	Home      image.Point
+	Unmanaged bool
+}
+
+// moveTo moves the frame past the window manager, which would otherwise be asked.
+func (s shift) moveTo(c *conn, to image.Point) {
+	xproto.ChangeWindowAttributes(c.x, s.Window, xproto.CwOverrideRedirect, []uint32{1})
+	c.place(s.Window, to)
+	if !s.Unmanaged {
+		xproto.ChangeWindowAttributes(c.x, s.Window, xproto.CwOverrideRedirect, []uint32{0})
+	}
+}
+
+func (c *conn) place(w xproto.Window, at image.Point) {
+	xproto.ConfigureWindow(c.x, w, xproto.ConfigWindowX|xproto.ConfigWindowY, []uint32{uint32(at.X), uint32(at.Y)})
+}
+
+func (j *journal) mendHoles(c *conn) {
+	for _, h := range j.Holes {
+		h.mend(c)
+	}
+	j.Holes = nil
+}
+
+func (j *journal) unshift(c *conn) {
+	if j.Shift != nil {
+		j.Shift.moveTo(c, j.Shift.Home)
+		j.Shift = nil
+	}
+}
+
+// releasePerson lets go of the person's pointer and keyboard, which c must be driving.
+func (j *journal) releasePerson(c *conn) {
+	for _, button := range j.Buttons {
+		c.fake(xproto.ButtonRelease, button, image.Point{})
+	}
+	if j.Locks != 0 {
+		c.changeLocks(person.keyboard, j.Locks, 0)
+	}
+	j.Buttons, j.Locks = nil, 0
+}
+
+// fake makes an event on the pair that c is driving.
+func (c *conn) fake(kind, detail byte, at image.Point) {
+	xtest.FakeInput(c.x, kind, detail, 0, c.root, int16(at.X), int16(at.Y), 0)
+}
+
+func (j *journal) write(c *conn, name xproto.Atom) {
+	data, _ := json.Marshal(j) // It holds only numbers.
+	xproto.ChangeProperty(c.x, xproto.PropModeReplace, c.root, name, xproto.AtomString, 8, uint32(len(data)), data)
+}
+
+// sweep undoes what any deskhand that is no longer running has left behind, and
+// returns the names of those that still run.
+func sweep(ctx context.Context, c *conn) (alive map[string]bool, err error) {
+	if !c.has(inputExtensions...) {
+		return nil, nil
+	}
+	owners, err := c.pairsByOwner(ctx)
+	if err != nil || len(owners) == 0 {
+		return nil, err
+	}
+	alive = map[string]bool{}
+	// Two sweepers must not both remove a device, whose id may be in use again.
+	err = c.exclusively(func() error {
+		if owners, err = c.pairsByOwner(ctx); err != nil {
+			return err
+		}
+		for owner, pointers := range owners {
+			name, err := c.atom(ctx, owner)
+			if err != nil {
+				return err
+			}
+			holder, err := await(ctx, c, xproto.GetSelectionOwner(c.x, name).Reply)
+			if err != nil {
+				return err
+			}
+			if alive[owner] = holder.Owner != 0; !alive[owner] {
+				if err := undo(ctx, c, name, pointers); err != nil {
+					return err
+				}
+			}
+		}
+		return c.sync(ctx)
+	})
+	return alive, err
+}
+
+func (c *conn) pairsByOwner(ctx context.Context) (map[string][]device, error) {
+	devices, err := c.devices(ctx)
+	owners := map[string][]device{}
+	for _, d := range devices {
+		if owner, _, _ := strings.Cut(d.name, " "); d.kind == xiMasterPointer && strings.HasPrefix(owner, ownerPrefix) {
+			owners[owner] = append(owners[owner], d.id)
+		}
+	}
+	return owners, err
+}
+
+// undo carries out one journal and removes its owner's devices, which also gives
+// every app the person's pair again. c must be driving the person's pair.
+func undo(ctx context.Context, c *conn, name xproto.Atom, pointers []device) error {
+	noted := c.property(c.root, name)
+	focus, err := c.focusPath(ctx)
+	if err != nil {
+		return err
+	}
+	var j journal
+	_ = json.Unmarshal(noted.bytes(), &j) // Without a journal there are only the devices.
+	j.mendHoles(c)
+	j.unshift(c)
+	j.releasePerson(c)
+	c.mapKeys(j.Keys, nil)
+	for _, w := range j.Believers {
+		c.disillusion(w, focus)
+	}
+	xproto.DeleteProperty(c.x, c.root, name)
+	devices, err := c.devices(ctx)
+	if err != nil {
+		return err
+	}
+	// A keyboard that is removed while it has a window's focus would tell the
+	// window manager that the focus has gone nowhere.
+	refuge := c.helperWindow()
+	xproto.MapWindow(c.x, refuge)
+	for _, pointer := range pointers {
+		for _, d := range devices {
+			if d.id == pointer {
+				c.sneakFocus(d.attached, refuge)
+			}
+		}
+		c.removePair(pointer)
+	}
+	xproto.DestroyWindow(c.x, refuge)
+	return nil
+}

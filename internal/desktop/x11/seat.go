@@ -1,0 +1,130 @@
+//go:build linux
+
+package x11
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/jezek/xgb/xproto"
+
+	"deskhand/internal/desktop"
+)
+
+var offScreen = image.Pt(-1, -1)
+
+// A seat is a pointer and keyboard of our own. It is kept until the back end
+// closes, since every app has to take note of each device that comes or goes.
+type seat struct {
+	pair
+	keys device // the part of the keyboard that makes its events
+	// pad is where the seat rests: a window of one pixel that has the keyboard's
+	// focus, and that the pointer is in or grabbed to, so no other window sees them.
+	pad    xproto.Window
+	traps  []xproto.Window
+	holder *lease
+}
+
+func (h *hands) addSeat(ctx context.Context) (*seat, error) {
+	c := h.c
+	name := fmt.Sprintf("%s %d", h.owner, len(h.seats)+1)
+	s := &seat{pad: c.helperWindow()}
+	xproto.ChangeWindowAttributes(c.x, s.pad, xproto.CwCursor, []uint32{uint32(h.blank)})
+	xproto.MapWindow(c.x, s.pad)
+	// A seat that was begun must be finished, or nothing would know of it.
+	ctx, cancel := briefly(ctx)
+	defer cancel()
+	err := c.exclusively(func() error {
+		c.addPair(name)
+		devices, err := c.devices(ctx)
+		if err != nil {
+			return err
+		}
+		for _, d := range devices {
+			switch {
+			case d.name == name+" pointer":
+				s.pair = pair{d.id, d.attached}
+			case d.name == name+" XTEST keyboard" && d.kind == xiSlaveKeyboard:
+				s.keys = d.id
+			}
+		}
+		if s.pointer == 0 {
+			return desktop.Unsupported.Errorf("the X server gives deskhand no input devices of its own. Remove unused ones with `xinput`")
+		}
+		h.seats = append(h.seats, s)
+		s.rest(c, h.blank)
+		return nil
+	})
+	return s, err
+}
+
+// rest takes the seat away from every window, and keeps other clients' grabs off it.
+func (s *seat) rest(c *conn, blank xproto.Cursor) {
+	s.focus(c, nil)
+	c.grab(s.pointer, s.pad, flowing, blank)
+	c.place(s.pad, offScreen)
+}
+
+// focus gives the keyboard to the first window of a lineage, or to the pad. The
+// traps stay on its ancestors, to which the focus falls when the window closes.
+func (s *seat) focus(c *conn, lineage []xproto.Window) {
+	for _, w := range s.traps {
+		c.untrapFocus(s.keyboard, w)
+	}
+	s.traps = nil
+	if len(lineage) == 0 {
+		c.sneakFocus(s.keyboard, s.pad)
+		return
+	}
+	s.traps = append(slices.Clone(lineage), c.root)
+	for _, w := range s.traps[1:] {
+		c.trapFocus(s.keyboard, w, flowing)
+	}
+	c.sneakFocus(s.keyboard, lineage[0])
+}
+
+// sneakFocus moves a keyboard's focus so that apps notice and the window manager does not.
+func (c *conn) sneakFocus(keyboard device, w xproto.Window) {
+	c.ungrab(keyboard)
+	c.trapFocus(keyboard, w, flowing)
+	c.setFocus(keyboard, w)
+	c.ungrab(keyboard)
+}
+
+// stepAside puts the pad under the pointer, above all other windows. It makes no
+// grab, because an app's menu could then not grab as of the click that opened it.
+func (s *seat) stepAside(ctx context.Context, c *conn) {
+	state, err := c.pointerIn(ctx, c.root, s.pointer)
+	if err != nil {
+		return
+	}
+	c.placeOnTop(s.pad, state.at)
+}
+
+// matchKeymap gives the seat the person's keymap, and returns it. An app that
+// holds the seat may load the keymap from either keyboard, and then keeps it.
+func (s *seat) matchKeymap(ctx context.Context, c *conn) (*keymap, error) {
+	theirs, err := c.keymapOf(ctx, person.keyboard)
+	if err != nil {
+		return nil, err
+	}
+	ours, err := c.keymapOf(ctx, s.keyboard)
+	if err == nil && !ours.equal(theirs) {
+		c.setKeymap(s.keys, theirs)
+		c.setKeymap(s.keyboard, theirs)
+	}
+	return theirs, err
+}
+
+func (c *conn) blankCursor() xproto.Cursor {
+	bitmap, gc, cursor := xproto.Pixmap(c.newID()), xproto.Gcontext(c.newID()), xproto.Cursor(c.newID())
+	xproto.CreatePixmap(c.x, 1, bitmap, xproto.Drawable(c.root), 1, 1)
+	xproto.CreateGC(c.x, gc, xproto.Drawable(bitmap), 0, nil)
+	xproto.PolyPoint(c.x, xproto.CoordModeOrigin, xproto.Drawable(bitmap), gc, []xproto.Point{{}})
+	xproto.CreateCursor(c.x, cursor, bitmap, bitmap, 0, 0, 0, 0, 0, 0, 0, 0)
+	xproto.FreeGC(c.x, gc)
+	xproto.FreePixmap(c.x, bitmap)
+	return cursor
+}

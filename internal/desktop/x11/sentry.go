@@ -1,0 +1,297 @@
+//go:build linux
+
+package x11
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+)
+
+const (
+	// blameFor is how long after our input a new window counts as its result.
+	blameFor = 5 * time.Second
+	// suspectFor is how long the window manager may take to focus and raise one.
+	suspectFor = time.Second
+	// intrusionFor is the longest that the person's clicks wait for that to be undone.
+	intrusionFor = 300 * time.Millisecond
+	// fromApp marks a request to the window manager as the app's own wish.
+	fromApp = 1
+)
+
+// A sentry keeps the person's focus and stacking while apps are leased.
+//
+// Each window of such an app is a trap that freezes the person's keyboard when its
+// focus enters. If the window is new, or has asked for the focus, the sentry puts
+// the focus back before any key moves. Otherwise the person has chosen the window,
+// and the lease ends.
+type sentry struct {
+	h    *hands
+	wake signal
+
+	// These are guarded by h.mu.
+	unfollow  func()
+	home      xproto.Window   // the person's window
+	homeFocus xproto.Window   // the part of it that has their keyboard
+	stacking  []xproto.Window // as the person left it
+
+	// The listener shares these.
+	mu        sync.Mutex
+	apps      map[uint32]time.Time // until when each is blamed
+	traps     map[xproto.Window]bool
+	fresh     []xproto.Window // that have no trap yet
+	suspects  map[xproto.Window]time.Time
+	intrusion time.Time // when a suspect came on top, until it is put back
+	newMenu   bool      // a menu has opened whose grab was not yet looked into
+	grabbed   bool      // someone holds the person's pointer
+	remapped  bool      // the person's keymap has changed
+}
+
+func newSentry(h *hands) *sentry {
+	s := &sentry{
+		h: h, wake: newSignal(), apps: map[uint32]time.Time{},
+		traps: map[xproto.Window]bool{}, suspects: map[xproto.Window]time.Time{},
+	}
+	h.c.listen(s.note)
+	const newKeyboardAndMap = uint16(3)
+	h.c.tell(extKeyboard, xkbSelectEvents, person.keyboard, newKeyboardAndMap, uint16(0), newKeyboardAndMap, xkbAllMapParts, xkbAllMapParts)
+	return s
+}
+
+// watch begins or renews the watch over an app. With blame, what it opens in the
+// next seconds is kept from the person's focus.
+func (s *sentry) watch(ctx context.Context, l *lease, blame bool) error {
+	c := s.h.c
+	if s.unfollow == nil {
+		s.unfollow = c.follow(c.root, xproto.EventMaskSubstructureNotify|xproto.EventMaskPropertyChange)
+	}
+	s.blame(l.app, blame)
+	windows, err := s.h.windowsOf(ctx, l.app)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	s.fresh = append(s.fresh, windows...)
+	s.mu.Unlock()
+	return s.review(ctx)
+}
+
+func (s *sentry) blame(app uint32, blame bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.apps[app] = time.Time{}
+	if blame {
+		s.apps[app] = time.Now().Add(blameFor)
+	}
+}
+
+func (s *sentry) dismiss(app uint32) {
+	c := s.h.c
+	var untrap []xproto.Window
+	s.mu.Lock()
+	delete(s.apps, app)
+	for w := range s.traps {
+		if c.clientOf(w) == app {
+			delete(s.traps, w)
+			delete(s.suspects, w)
+			untrap = append(untrap, w)
+		}
+	}
+	idle := len(s.apps) == 0
+	s.mu.Unlock()
+	for _, w := range untrap {
+		c.untrapFocus(person.keyboard, w)
+		c.selectDeviceEvents(w, person.keyboard, 0)
+	}
+	if idle && s.unfollow != nil {
+		s.unfollow()
+		s.unfollow, s.home, s.homeFocus, s.stacking = nil, 0, 0, nil
+	}
+}
+
+func (s *sentry) note(e event) {
+	c := s.h.c
+	s.mu.Lock()
+	shield := false
+	switch kind := e.kind(); {
+	case kind == xproto.CreateNotify, kind == xproto.ReparentNotify, kind == xproto.MapNotify, kind == xproto.DestroyNotify:
+		shield = s.noteWindow(e)
+	case kind == xproto.ClientMessage:
+		if xproto.Atom(e.u32(8)) == c.atoms["_NET_ACTIVE_WINDOW"] {
+			shield = s.noteRequest(e.window(4), e.u32(12))
+		}
+	case kind == xproto.PropertyNotify:
+		if _, name := e.property(); name == c.atoms["_NET_ACTIVE_WINDOW"] || name == c.atoms["_NET_CLIENT_LIST_STACKING"] {
+			s.wake.raise()
+		}
+	case c.isDeviceEvent(e, xiFocusIn):
+		s.wake.raise()
+	case c.is(e, extKeyboard) && device(e[8]) == person.keyboard && len(s.apps) > 0:
+		s.remapped = true
+		s.wake.raise()
+	}
+	s.mu.Unlock()
+	if shield {
+		s.h.shield.extend(shieldFor)
+	}
+}
+
+func (s *sentry) blamed(w xproto.Window) bool { return time.Now().Before(s.apps[s.h.c.clientOf(w)]) }
+
+// noteWindow follows a window through its life, and reports whether it may soon
+// be in the way of the person's pointer.
+func (s *sentry) noteWindow(e event) bool {
+	w := e.subject()
+	if _, watched := s.apps[s.h.c.clientOf(w)]; !watched {
+		return false
+	}
+	switch e.kind() {
+	case xproto.DestroyNotify:
+		delete(s.traps, w)
+		delete(s.suspects, w)
+	case xproto.CreateNotify:
+		if e[22] == 0 {
+			s.fresh = append(s.fresh, w)
+			s.wake.raise()
+			return s.blamed(w)
+		}
+	case xproto.MapNotify:
+		if e[12] != 0 {
+			s.newMenu = true
+			return s.blamed(w)
+		}
+		return s.accuse(w) // The window manager uses no frames.
+	case xproto.ReparentNotify:
+		return e.window(12) != s.h.c.root && s.accuse(w)
+	}
+	return false
+}
+
+func (s *sentry) noteRequest(w xproto.Window, source uint32) bool {
+	if source == fromApp {
+		return s.accuse(w)
+	}
+	delete(s.suspects, w)
+	return false
+}
+
+func (s *sentry) accuse(w xproto.Window) bool {
+	if !s.blamed(w) {
+		return false
+	}
+	s.suspects[w], s.intrusion = time.Now(), time.Now()
+	s.wake.raise()
+	return true
+}
+
+func (s *sentry) suspect(w xproto.Window) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return time.Since(s.suspects[w]) < suspectFor
+}
+
+// intruding reports whether a window of ours may lie on top of the person's.
+func (s *sentry) intruding() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return time.Since(s.intrusion) < intrusionFor
+}
+
+// suspectGrab tells the sentry that the person's pointer is held by another client.
+func (s *sentry) suspectGrab() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.newMenu {
+		s.grabbed = true
+		s.wake.raise()
+	}
+}
+
+func (s *sentry) run() {
+	h := s.h
+	for {
+		select {
+		case <-s.wake:
+		case <-h.c.lost:
+			return
+		}
+		h.mu.Lock()
+		if !h.closed {
+			ctx, cancel := briefly(context.Background())
+			_ = s.review(ctx) // A window that closed meanwhile brings another event.
+			cancel()
+		}
+		h.mu.Unlock()
+	}
+}
+
+// review looks at the desktop and puts right what our input has upset.
+func (s *sentry) review(ctx context.Context) error {
+	h, c := s.h, s.h.c
+	defer c.flush()
+	s.mu.Lock()
+	fresh := slices.DeleteFunc(s.fresh, func(w xproto.Window) bool {
+		_, watched := s.apps[c.clientOf(w)]
+		return s.traps[w] || !watched
+	})
+	for _, w := range fresh {
+		s.traps[w] = true
+	}
+	grabbed, remapped := s.grabbed, s.remapped
+	s.fresh, s.grabbed, s.remapped, s.newMenu = nil, false, false, s.newMenu && !grabbed
+	s.mu.Unlock()
+	for _, w := range fresh {
+		c.trapFocus(person.keyboard, w, frozen)
+		c.selectDeviceEvents(w, person.keyboard, 1<<xiFocusIn)
+	}
+	if grabbed {
+		s.breakGrabs(ctx)
+	}
+	if remapped && len(h.journal.Keys) == 0 {
+		for _, seat := range h.seats {
+			_, _ = seat.matchKeymap(ctx, c) // The next input tries again.
+		}
+	}
+	// No focus may move between our look at it and the keyboard's release.
+	return c.exclusively(func() error {
+		defer c.ungrab(person.keyboard)
+		if len(h.leases) == 0 {
+			return nil
+		}
+		o, err := c.order(ctx)
+		if err != nil {
+			return err
+		}
+		if err := s.keepFocus(ctx, o); err != nil {
+			return err
+		}
+		s.keepStacking(o)
+		return nil
+	})
+}
+
+// breakGrabs frees the person's pointer from a menu that came when the shield was
+// down. The server ends a grab whose window is unmapped, however briefly.
+func (s *sentry) breakGrabs(ctx context.Context) {
+	c := s.h.c
+	_ = c.exclusively(func() error {
+		for _, l := range s.h.leases {
+			if !l.kit.greedy || l.seat == nil {
+				continue
+			}
+			menus, _ := s.h.menus(ctx, l)
+			for _, w := range menus {
+				if free, _ := c.grab(person.pointer, c.root, frozen, 0).won(ctx); free {
+					break
+				}
+				xproto.UnmapWindow(c.x, w)
+				xproto.MapWindow(c.x, w)
+			}
+		}
+		s.h.shield.extend(shieldPulse) // It ends the grab that was made above.
+		return nil
+	})
+}

@@ -1,0 +1,141 @@
+//go:build linux
+
+package x11
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+)
+
+const (
+	// shieldFor is how long after an input a menu or dialog is expected.
+	shieldFor = 250 * time.Millisecond
+	// shieldPulse is the longest that the shield delays one of the person's events.
+	shieldPulse = 8 * time.Millisecond
+	// shieldRetry is the pause between tries while the person holds a button.
+	shieldRetry = 500 * time.Microsecond
+)
+
+// A shield keeps the person's pointer from an app that we have just given input.
+//
+// The menus of Qt and Chromium grab every pointer that is free, and would get the
+// person's next click. So we hold that pointer ourselves, frozen: its events queue
+// up and none is lost. At every pulse we let the queue through and grab again in
+// one step. No pulse comes while a new dialog lies on top of the person's window.
+type shield struct {
+	h    *hands
+	wake signal
+
+	mu    sync.Mutex
+	until time.Time
+	up    bool
+}
+
+func newShield(h *hands) *shield { return &shield{h: h, wake: newSignal()} }
+
+// extend has the shield up for at least d from now, soon. It makes no request.
+func (s *shield) extend(d time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if until := time.Now().Add(d); until.After(s.until) {
+		s.until = until
+	}
+	s.wake.raise()
+}
+
+// raise puts the shield up ahead of the requests that follow.
+func (s *shield) raise(ctx context.Context) {
+	s.mu.Lock()
+	up := s.up
+	s.mu.Unlock()
+	if !up {
+		s.h.c.grab(person.pointer, s.beneathPointer(ctx), frozen, 0)
+	}
+	s.extend(shieldFor)
+}
+
+// beneathPointer returns the innermost window that the person's pointer is in. A
+// grab on that one does not tell it that the pointer has left.
+func (s *shield) beneathPointer(ctx context.Context) xproto.Window {
+	for w := s.h.c.root; ; {
+		state, err := s.h.c.pointerIn(ctx, w, person.pointer)
+		if err != nil {
+			return s.h.c.root
+		}
+		if state.child == 0 {
+			return w
+		}
+		w = state.child
+	}
+}
+
+// stays reports whether the shield's time goes on, and notes whether it is up.
+func (s *shield) stays(up bool) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stays := time.Now().Before(s.until) || s.h.sentry.intruding()
+	s.up = up && stays
+	return stays
+}
+
+// lower ends the shield's time, for input that needs the person's pointer itself.
+func (s *shield) lower() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.until, s.up = time.Time{}, false
+	s.h.c.ungrab(person.pointer)
+}
+
+func (s *shield) run() {
+	c := s.h.c
+	for {
+		select {
+		case <-s.wake:
+		case <-c.lost:
+			return
+		}
+		for up := false; s.stays(up); {
+			up = s.pulse()
+			if !s.stays(up) {
+				break
+			}
+			pause := shieldRetry
+			if up {
+				pause = shieldPulse
+			}
+			select {
+			case <-time.After(pause):
+			case <-c.lost:
+				return
+			}
+		}
+		c.ungrab(person.pointer)
+		c.flush()
+	}
+}
+
+// pulse lets the queued events through, and reports whether the pointer is ours again.
+func (s *shield) pulse() bool {
+	c := s.h.c
+	ctx, cancel := briefly(context.Background())
+	defer cancel()
+	w := s.beneathPointer(ctx)
+	var attempt grabAttempt
+	_ = c.exclusively(func() error {
+		if !s.h.sentry.intruding() {
+			c.ungrab(person.pointer)
+		}
+		attempt = c.grab(person.pointer, w, frozen, 0)
+		return nil
+	})
+	up, _ := attempt.won(ctx)
+	if !up {
+		if state, err := c.pointerIn(ctx, c.root, person.pointer); err == nil && !state.pressed {
+			s.h.sentry.suspectGrab()
+		}
+	}
+	return up
+}

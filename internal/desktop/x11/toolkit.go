@@ -1,0 +1,50 @@
+//go:build linux
+
+package x11
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+)
+
+// A toolkit holds the quirks of the library that an app is made with. The zero
+// value serves any app: it gets real events from our own keyboard.
+type toolkit struct {
+	// messages says that keys and the focus are better sent as messages. Those
+	// carry their own modifiers, and no window manager can see them.
+	messages bool
+	// greedy says that its menus grab every pointer, the person's too.
+	greedy bool
+}
+
+// toolkits is searched in order for a file that the app has loaded.
+var toolkits = []struct {
+	file string
+	toolkit
+}{
+	// Chromium and Electron also load GTK or Qt, for the theme alone.
+	{"/resources.pak", toolkit{messages: true, greedy: true}},
+	// Qt reads the modifiers of a real key from the person's keyboard, whichever one it came from.
+	{"/libQt5XcbQpa", toolkit{messages: true, greedy: true}},
+	{"/libQt6XcbQpa", toolkit{messages: true, greedy: true}},
+	// GTK 4 drops every message about input.
+	{"/libgtk-4.so", toolkit{}},
+	// This covers Firefox and LibreOffice.
+	{"/libgtk-3.so", toolkit{messages: true}},
+}
+
+// toolkitOf tells an app's toolkit from the files that its process has loaded.
+// One that hides them, or runs on another machine, is taken to be greedy.
+func toolkitOf(pid int) toolkit {
+	loaded, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
+	if err != nil {
+		return toolkit{greedy: true}
+	}
+	for _, t := range toolkits {
+		if bytes.Contains(loaded, []byte(t.file)) {
+			return t.toolkit
+		}
+	}
+	return toolkit{}
+}

@@ -1,0 +1,175 @@
+//go:build linux
+
+package x11
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"unicode"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+
+	"deskhand/internal/desktop"
+)
+
+// The requests of the keyboard extension.
+const (
+	xkbUseExtension   = 0
+	xkbSelectEvents   = 1
+	xkbGetState       = 4
+	xkbLatchLockState = 5
+	xkbGetMap         = 8
+	xkbSetMap         = 9
+
+	xkbAllMapParts = uint16(0xff)
+	mapHeaderSize  = 40
+)
+
+// A stroke is a key with the modifiers under which it gives the wanted symbol.
+type stroke struct {
+	code xproto.Keycode
+	mods uint16
+}
+
+// A keymap is a keyboard's whole mapping.
+type keymap struct {
+	strokes map[xproto.Keysym]stroke // what the first layout gives with at most Shift
+	spare   []xproto.Keycode         // keys that give nothing
+	setting []byte                   // an XkbSetMap request for it, from after the device
+}
+
+func (c *conn) keymapOf(ctx context.Context, keyboard device) (*keymap, error) {
+	reply, err := await(ctx, c, c.ask(extKeyboard, xkbGetMap, keyboard, xkbAllMapParts, make([]byte, 20)).Reply)
+	if err != nil {
+		return nil, err
+	}
+	return parseKeymap(reply)
+}
+
+func (m *keymap) equal(other *keymap) bool { return bytes.Equal(m.setting, other.setting) }
+
+func (c *conn) setKeymap(keyboard device, m *keymap) {
+	c.tell(extKeyboard, xkbSetMap, keyboard, m.setting)
+}
+
+// lockModifiers makes exactly mods locked on a keyboard, in its first layout.
+// Holding modifiers this way leaves no key that could stay down.
+func (c *conn) lockModifiers(keyboard device, mods uint16) {
+	c.tell(extKeyboard, xkbLatchLockState, keyboard, byte(0xff), byte(mods), true, byte(0), byte(0xff), make([]byte, 5))
+}
+
+// changeLocks locks or unlocks some modifiers, and leaves all else alone.
+func (c *conn) changeLocks(keyboard device, which, locked uint16) {
+	c.tell(extKeyboard, xkbLatchLockState, keyboard, byte(which), byte(locked), make([]byte, 8))
+}
+
+// parseKeymap reads the reply to XkbGetMap for all parts of a map.
+func parseKeymap(reply []byte) (*keymap, error) {
+	r := &reader{data: reply}
+	head := r.take(mapHeaderSize)
+	const resizeTypes = uint16(1)
+	m := &keymap{strokes: map[xproto.Keysym]stroke{}}
+	// The request counts the same things as the reply, in a slightly different order.
+	m.setting = pack(xkbAllMapParts, resizeTypes, head[10:12], head[14:16], head[17], head[20], head[18:20],
+		head[21], head[24], head[22:24], head[25:37], head[38:40])
+	shifted := make([]int, head[15]) // for each type of key, the level that Shift gives
+	for i := range shifted {
+		t := r.take(8)
+		m.setting = append(m.setting, t...)
+		for entry := range slices.Chunk(r.take(8*int(t[5])), 8) {
+			m.setting = append(m.setting, entry[2:6]...)
+			if entry[0] != 0 && entry[1] == xproto.ModMaskShift {
+				shifted[i] = int(entry[2])
+			}
+		}
+		if t[6] != 0 {
+			for preserved := range slices.Chunk(r.take(4*int(t[5])), 4) {
+				m.setting = append(m.setting, 0, preserved[1], preserved[2], preserved[3])
+			}
+		}
+	}
+	m.setting = append(m.setting, r.data...)
+	for i := range int(head[20]) {
+		key := r.take(8)
+		symbols := r.take(4 * int(le.Uint16(key[6:])))
+		if int(key[0]) >= len(shifted) {
+			return nil, errors.New("the keymap names a type of key that it lacks")
+		}
+		m.addKey(xproto.Keycode(int(head[17])+i), symbols, shifted[key[0]])
+	}
+	if r.short {
+		return nil, errors.New("the keymap is cut short")
+	}
+	return m, nil
+}
+
+func (m *keymap) addKey(code xproto.Keycode, symbols []byte, shifted int) {
+	if !slices.ContainsFunc(symbols, func(b byte) bool { return b != 0 }) {
+		if code > 8 { // Key 8 is the kernel's "no key", which apps drop.
+			m.spare = append(m.spare, code)
+		}
+		return
+	}
+	for _, s := range []struct {
+		level int
+		mods  uint16
+	}{{0, 0}, {shifted, xproto.ModMaskShift}} {
+		if 4*s.level >= len(symbols) {
+			continue
+		}
+		symbol := xproto.Keysym(xgb.Get32(symbols[4*s.level:]))
+		// The lowest key wins: the higher ones are those that few keyboards have.
+		if _, known := m.strokes[symbol]; !known && symbol != 0 {
+			m.strokes[symbol] = stroke{code, s.mods}
+		}
+	}
+}
+
+const (
+	unicodeKeysyms = 0x01000000
+	keysymF1       = 0xffbe
+)
+
+var namedKeysyms = map[desktop.Key]xproto.Keysym{
+	desktop.KeyReturn: 0xff0d, desktop.KeyTab: 0xff09, desktop.KeyEscape: 0xff1b, desktop.KeySpace: ' ',
+	desktop.KeyBackspace: 0xff08, desktop.KeyDelete: 0xffff, desktop.KeyInsert: 0xff63, desktop.KeyMenu: 0xff67,
+	desktop.KeyHome: 0xff50, desktop.KeyLeft: 0xff51, desktop.KeyUp: 0xff52, desktop.KeyRight: 0xff53,
+	desktop.KeyDown: 0xff54, desktop.KeyPageUp: 0xff55, desktop.KeyPageDown: 0xff56, desktop.KeyEnd: 0xff57,
+}
+
+func keysymOfRune(r rune) xproto.Keysym {
+	if r <= unicode.MaxLatin1 {
+		return xproto.Keysym(r)
+	}
+	return unicodeKeysyms | xproto.Keysym(r)
+}
+
+func keysymOfKey(k desktop.Key) (xproto.Keysym, error) {
+	if symbol, ok := namedKeysyms[k]; ok {
+		return symbol, nil
+	}
+	if n, ok := k.Function(); ok {
+		return keysymF1 + xproto.Keysym(n-1), nil
+	}
+	if r, ok := k.Rune(); ok {
+		return keysymOfRune(r), nil
+	}
+	return 0, desktop.InvalidArguments.Errorf("%.40q is not a key. Use one character or a key's name", k)
+}
+
+// modifierMask gives the modifiers the bits that every XKB layout gives them.
+func modifierMask(mods desktop.Modifier) uint16 {
+	var mask uint16
+	for mod, bit := range map[desktop.Modifier]uint16{
+		desktop.Shift: xproto.ModMaskShift, desktop.Ctrl: xproto.ModMaskControl,
+		desktop.Alt: xproto.ModMask1, desktop.Meta: xproto.ModMask4,
+	} {
+		if mods.Has(mod) {
+			mask |= bit
+		}
+	}
+	return mask
+}
