@@ -24,7 +24,18 @@ func BenchmarkToolList(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	limit("Default tool list", "%.0f bytes", float64(len(ours)), float64(len(peer.Start(b, desk).Tools)), 15_000)
+	// Of the peer's list, only what a host passes to the model counts.
+	var prompt struct {
+		Tools []struct{ Name, Description, InputSchema json.RawMessage }
+	}
+	if err := json.Unmarshal([]byte(peer.Start(b, desk).Tools), &prompt); err != nil {
+		b.Fatal(err)
+	}
+	theirs, err := json.Marshal(prompt.Tools)
+	if err != nil {
+		b.Fatal(err)
+	}
+	limit("Default tool list", "%.0f bytes", float64(len(ours)), float64(len(theirs)), 15_000)
 }
 
 // BenchmarkStart times a new process until it has answered initialize, and its
