@@ -36,22 +36,30 @@ func (d *Driver) Front(ctx context.Context, client *Client, opts FrontOptions) (
 		if err := c.list(ctx); err != nil {
 			return err
 		}
-		for _, w := range c.frontToBack() {
-			if c.rules.Ignores(w) || w.PID != 0 && w.PID == c.hostPID() {
-				if w.Kind != desktop.ShellWindow && !slices.Contains(r.Skipped, w.App) {
-					r.Skipped = append(r.Skipped, w.App)
-				}
-				continue
-			}
-			r.Window = w
-			return c.readFront(ctx, r, opts)
+		if r.Window, r.Skipped = c.front(); r.Window.ID == 0 {
+			return desktop.NotFound.Errorf("no window is in front, apart from ignored ones. Call list_windows")
 		}
-		return desktop.NotFound.Errorf("no window is in front, apart from ignored ones. Call list_windows")
+		return c.readFront(ctx, r, opts)
 	})
 	if err != nil {
 		return nil, err
 	}
 	return r, nil
+}
+
+// front returns the first window that is not ignored, or the zero Window, and the
+// apps in front of it.
+func (c *call) front() (_ desktop.Window, skipped []string) {
+	host := c.hostPID()
+	for _, w := range c.frontToBack() {
+		if !c.rules.Ignores(w) && (w.PID == 0 || w.PID != host) {
+			return w, skipped
+		}
+		if w.Kind != desktop.ShellWindow && !slices.Contains(skipped, w.App) && !c.rules.ExcludesApp(w.App, w.AppID) {
+			skipped = append(skipped, w.App)
+		}
+	}
+	return desktop.Window{}, skipped
 }
 
 // frontToBack returns the windows on screen, the active one first.
@@ -120,17 +128,29 @@ func (c *connection) await(ctx context.Context) error {
 	}
 }
 
-// Presence returns whether the screen is locked, and the time since the person's
-// last input.
-func (d *Driver) Presence(ctx context.Context, client *Client) (locked bool, idle time.Duration, err error) {
-	err = d.connected(ctx, client, func(ctx context.Context, c *connection) error {
-		if c.Session == nil {
-			return nil
+// A Glance is what can be known of the person without asking an app.
+type Glance struct {
+	Locked bool
+	Idle   time.Duration  // since their last input; 0 if the desktop cannot tell
+	Window desktop.Window // the one that [Driver.Front] would read; zero if there is none, or it is protected
+}
+
+// Glance returns whether the person is there, and at which window.
+func (d *Driver) Glance(ctx context.Context, client *Client) (g Glance, err error) {
+	err = d.enter(ctx, client, func(ctx context.Context, c *call) error {
+		if err := c.list(ctx); err != nil {
+			return err
 		}
-		var idleErr error
-		locked, err = c.Session.Locked(ctx)
-		idle, idleErr = c.Session.Idle(ctx)
-		return errors.Join(err, idleErr)
+		if w, _ := c.front(); c.rules.Read(w) == nil {
+			g.Window = w
+		}
+		if c.Session != nil {
+			g.Idle, _ = c.Session.Idle(ctx) // Zero takes the person to be there.
+		}
+		return nil
 	})
-	return locked, idle, err
+	if errors.Is(err, desktop.Protected) {
+		return Glance{Locked: true}, nil
+	}
+	return g, err
 }

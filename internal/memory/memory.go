@@ -195,6 +195,20 @@ func (m *Memory) Status(ctx context.Context) Status {
 	return status
 }
 
+// Gap returns a line that says why nothing is being recorded although memory is
+// on, or "".
+func (m *Memory) Gap() string {
+	if _, paused := m.paused(); paused {
+		return "note: the person has paused memory"
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.state == Failing {
+		return "note: memory is not recording: " + m.problem
+	}
+	return ""
+}
+
 func (m *Memory) report(state State, problem string) {
 	m.mu.Lock()
 	changed := m.state != state || m.problem != problem

@@ -2,12 +2,12 @@ package memory
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"sync/atomic"
 	"time"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/driver"
 )
 
 const (
@@ -26,22 +26,6 @@ const (
 	lookTimeout = 3 * time.Second
 )
 
-// A Glance is what can be known of the desktop without asking an app.
-type Glance struct {
-	Window desktop.Window // the front window; zero if there is none that may be read
-	Locked bool
-	Idle   time.Duration // since the last input; 0 if the desktop cannot tell
-}
-
-// A Source is the desktop as policy lets memory see it.
-type Source interface {
-	Glance(ctx context.Context) (Glance, error)
-	// Sample reads w. What may not be stored is [desktop.Protected].
-	Sample(ctx context.Context, w desktop.Window) (Sample, error)
-	// Watch is [desktop.Watcher.Watch].
-	Watch(ctx context.Context, w desktop.Window, notify func(desktop.Event)) (stop func(), err error)
-}
-
 // A reading is the last read of one window.
 type reading struct {
 	at     time.Time
@@ -55,7 +39,7 @@ type sampler struct {
 	source Source
 	wake   alarm
 
-	stopWindows, stopWindow func()
+	windows, events watch // of the list of windows, and of the front one
 
 	window   desktop.Window
 	changed  atomic.Bool // window has raised an event since it was read
@@ -153,33 +137,60 @@ func (s *sampler) step(ctx context.Context, due time.Time) time.Duration {
 	return wait
 }
 
-func (s *sampler) glance(ctx context.Context) (Glance, error) {
-	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+func (s *sampler) glance(ctx context.Context) (driver.Glance, error) {
+	looking, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	if s.stopWindows == nil {
-		// Without events the heartbeat still notices a new front window.
-		s.stopWindows, _ = s.source.Watch(ctx, desktop.Window{}, func(desktop.Event) { s.wake.ring() })
+	glance, err := s.source.Glance(looking)
+	if err == nil && !glance.Locked && glance.Idle < awayAfter && !s.windows.running() {
+		s.windows = s.watch(ctx, desktop.Window{}, func(desktop.Event) { s.wake.ring() })
 	}
-	return s.source.Glance(ctx)
+	return glance, err
+}
+
+// A watch follows the events of a window, or of the list of windows, until it is
+// stopped or the desktop goes away. The zero watch is not running.
+type watch struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+func (s *sampler) watch(ctx context.Context, w desktop.Window, notify func(desktop.Event)) watch {
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer cancel()
+		_ = s.source.Follow(ctx, w, notify) // The next glance reports a desktop that is gone.
+	}()
+	return watch{cancel, done}
+}
+
+func (w watch) running() bool {
+	select {
+	case <-w.done:
+		return false
+	default:
+		return w.done != nil
+	}
+}
+
+func (w watch) stop() {
+	if w.done != nil {
+		w.cancel()
+		<-w.done
+	}
 }
 
 // rest stops following the desktop.
 func (s *sampler) rest(ctx context.Context, state State, cause error) {
 	s.leave(ctx, s.present)
 	clear(s.readings)
-	stopWatch(&s.stopWindows)
+	s.windows.stop()
 	problem := ""
 	if cause != nil {
 		problem = desktop.AsRefusal(cause).Cause.Error()
 	}
 	s.report(state, problem)
-}
-
-func stopWatch(stop *func()) {
-	if *stop != nil {
-		(*stop)()
-		*stop = nil
-	}
 }
 
 // leave ends the stay in the current window. A stay too short for another read
@@ -189,7 +200,7 @@ func (s *sampler) leave(ctx context.Context, at time.Time) {
 		s.begin(ctx, *last.sample, at)
 	}
 	s.end(ctx, at)
-	stopWatch(&s.stopWindow)
+	s.events.stop()
 	s.window, s.since = desktop.Window{}, time.Time{}
 }
 
@@ -208,7 +219,7 @@ func (s *sampler) follow(ctx context.Context, w desktop.Window, now time.Time) {
 }
 
 // sample reads the window if that is due, and returns the time until the next step.
-func (s *sampler) sample(ctx context.Context, glance Glance, now time.Time, interval time.Duration) time.Duration {
+func (s *sampler) sample(ctx context.Context, glance driver.Glance, now time.Time, interval time.Duration) time.Duration {
 	maps.DeleteFunc(s.readings, func(id desktop.WindowID, r reading) bool { return id != s.window.ID && now.Sub(r.at) >= interval })
 	if s.window.ID == 0 {
 		return heartbeat
@@ -233,17 +244,20 @@ func (s *sampler) sample(ctx context.Context, glance Glance, now time.Time, inte
 func (s *sampler) read(ctx context.Context, now time.Time) {
 	looking, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	if s.stopWindow == nil {
-		s.stopWindow, _ = s.source.Watch(looking, s.window, func(e desktop.Event) {
+	// A new watch may miss what happens during this read, so one more follows.
+	s.changed.Store(!s.events.running())
+	if !s.events.running() {
+		s.events = s.watch(ctx, s.window, func(e desktop.Event) {
 			if e == desktop.TreeChanged {
 				s.changed.Store(true)
 			}
 		})
 	}
-	s.changed.Store(false)
 	sample, err := s.source.Sample(looking, s.window)
-	// An app may take a moment to offer its text, or to answer again.
-	s.stale = s.stopWindow == nil || err != nil && !errors.Is(err, desktop.Protected)
+	if s.stale = false; sample.Text == "" {
+		s.events.stop() // An app that has just started, or is busy, has no text or events yet.
+		s.changed.Store(true)
+	}
 	result := reading{at: now, title: s.window.Title}
 	_, paused := s.paused() // A pause that began during the read covers it.
 	if err == nil && !paused {

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"deskhand/internal/config"
 	"deskhand/internal/desktop"
 	"deskhand/internal/driver"
+	"deskhand/internal/memory"
 )
 
 // Options configures a [Service].
@@ -30,6 +32,7 @@ type Options struct {
 // A Service answers the tool calls for one desktop. It is safe for concurrent use.
 type Service struct {
 	Driver *driver.Driver
+	Memory *memory.Memory
 	opts   Options
 
 	records  subscribers[Record]
@@ -48,7 +51,7 @@ func NewService(opts Options) *Service {
 	if opts.Recovered == nil {
 		opts.Recovered = func(string) {}
 	}
-	s := &Service{opts: opts, shared: map[string]*state{}}
+	s := &Service{Memory: memory.New(opts.Dirs, opts.Settings), opts: opts, shared: map[string]*state{}}
 	s.Driver = driver.New(driver.Options{
 		Open: opts.Open, Settings: opts.Settings, IndexFile: filepath.Join(opts.Dirs.Data, "element-count"), Opened: s.opened,
 	})
@@ -73,7 +76,7 @@ func (s *Service) Close() error {
 	for _, st := range shared {
 		st.close()
 	}
-	return s.Driver.Stop()
+	return errors.Join(s.Driver.Stop(), s.Memory.Close())
 }
 
 // Subscribe calls done, which must be quick, after each call and each step of a batch.
