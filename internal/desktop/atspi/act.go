@@ -39,7 +39,7 @@ func errDeclined() error {
 
 func (n *node) act(ctx context.Context, t target, a desktop.Action, text string) error {
 	if t.part == sheetCell && a == desktop.Reveal && n.isSheet() {
-		return n.perform(ctx, n.cellAt(ctx, t.args[0], t.args[1]), wire.Method{Interface: componentInterface, Member: "GrabFocus"})
+		return n.perform(ctx, n.find(ctx, askCell, t.args[0], t.args[1]), wire.Method{Interface: componentInterface, Member: "GrabFocus"})
 	}
 	e := n.describe(ctx, false)
 	if !n.actions(ctx, e).Has(a) || t.part != wholeObject && a != desktop.Select && a != desktop.Reveal {
@@ -86,7 +86,7 @@ func (n *node) selectChild(ctx context.Context, i int) error {
 }
 
 func (n *node) selectRow(ctx context.Context) error {
-	row, _ := n.up.position(ctx, n.object)
+	row := n.up.rowOf(ctx, n.object)
 	if row < 0 {
 		return errStale("is gone")
 	}
@@ -102,10 +102,7 @@ func (n *node) setNumber(ctx context.Context, text string) error {
 	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 		return desktop.InvalidArguments.Errorf("this element holds a number. Give one such as 42 or 0.5")
 	}
-	limit := func(name string) answer[float64] {
-		return answer[float64]{n.send(getProperty, valueInterface, name), variantFloat}
-	}
-	lowest, highest := limit("MinimumValue"), limit("MaximumValue")
+	lowest, highest := n.limit("MinimumValue"), n.limit("MaximumValue")
 	if low, high := lowest.get(ctx), highest.get(ctx); low < high && (number < low || number > high) {
 		return desktop.InvalidArguments.Errorf("the number is outside the element's range. Give one from %g to %g", low, high)
 	}

@@ -43,6 +43,7 @@ type facts struct {
 	interfaces interfaces
 	parent     address
 	frame      address
+	rank       int  // its place in reading order among its siblings, from 1
 	few        bool // it had few children, so listing them will be cheap
 }
 

@@ -3,8 +3,11 @@ package atspi
 import (
 	"cmp"
 	"context"
+	"html"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"deskhand/internal/desktop"
@@ -57,6 +60,8 @@ func (n *node) roleHere(ctx context.Context) desktop.Role {
 		return desktop.Button
 	case n.kind == rolePushButton && n.quirks.classNames && n.wrapsButton(ctx):
 		return desktop.Group
+	case n.kind == rolePageTab && n.quirks.atk && !n.state(ctx).has(stateSensitive) && n.name(ctx) == "":
+		return desktop.Group // It is the page of a notebook that shows no tabs.
 	case n.inPage:
 		return n.roleInPage(ctx, r)
 	default:
@@ -103,7 +108,7 @@ func (n *node) flags(ctx context.Context, r desktop.Role) desktop.State {
 		on   bool
 	}{
 		{desktop.Disabled, !s.has(stateSensitive) && r.Interactive()},
-		{desktop.Focused, s.has(stateFocused) && (r != desktop.Tab || n.quirks.atk)},
+		{desktop.Focused, s.has(stateFocused) && n.mayHaveFocus(ctx)},
 		{desktop.Focusable, s.has(stateFocusable)},
 		{desktop.Checked, s.has(stateChecked) || s.has(statePressed) && (n.kind == roleToggleButton || n.quirks.noShowing)},
 		{desktop.Mixed, s.has(stateIndeterminate) && r.Interactive()},
@@ -119,6 +124,15 @@ func (n *node) flags(ctx context.Context, r desktop.Role) desktop.State {
 		}
 	}
 	return flags
+}
+
+// mayHaveFocus is false where Qt marks the current tab or item as focused while
+// another widget has the keyboard.
+func (n *node) mayHaveFocus(ctx context.Context) bool {
+	if !n.quirks.clipsByArea || n.quirks.noShowing || n.kind != rolePageTab && !n.isItem(ctx) {
+		return true
+	}
+	return n.up != nil && n.up.state(ctx).has(stateFocused)
 }
 
 func (n *node) readValue(ctx context.Context, e *desktop.Element, full bool) {
@@ -204,6 +218,9 @@ func (n *node) label(ctx context.Context, e *desktop.Element) string {
 			return ""
 		}
 	}
+	if e.Role == desktop.Group && n.kind == rolePushButton {
+		return ""
+	}
 	name := n.ownName(ctx, e.Role)
 	if e.Role == desktop.Combobox && n.quirks.comboNames && name == e.Value {
 		name = ""
@@ -216,7 +233,7 @@ func (n *node) label(ctx context.Context, e *desktop.Element) string {
 	case e.Role == desktop.Cell && !n.inPage:
 		return n.cellName(ctx)
 	case control && !n.isItem(ctx) && e.Role != desktop.Cell:
-		return clean(n.borrowedName(ctx, e.Role))
+		return plainText(clean(n.borrowedName(ctx, e.Role)))
 	default:
 		return ""
 	}
@@ -234,8 +251,16 @@ func (n *node) ownName(ctx context.Context, r desktop.Role) string {
 	if n.quirks.classNames && n.up != nil {
 		name = withoutClassName(name, r)
 	}
+	if r == desktop.Tab && n.quirks.textLeaves && !n.inPage {
+		name = memoryUsage().ReplaceAllString(name, "")
+	}
 	return strings.TrimSpace(name)
 }
+
+// memoryUsage matches the ever-changing end of a Chromium tab's name.
+var memoryUsage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(` [-–] [^-–]{1,40} [-–] [0-9.,]+\pZ?[KMG][Bo]$`)
+})
 
 // withoutClassName mends the names of GTK 4, which fall back on the class of the
 // widget, and repeat a label after its form with a mnemonic.
@@ -283,6 +308,19 @@ func (n *node) borrowedName(ctx context.Context, r desktop.Role) string {
 		return n.up.description(ctx)
 	}
 	return ""
+}
+
+// plainText takes the tags out of a tooltip in Qt's rich text.
+func plainText(s string) string {
+	if !strings.HasPrefix(s, "<") || !strings.Contains(s, "</") {
+		return s
+	}
+	var words []string
+	for part := range strings.SplitSeq(s, "<") {
+		_, text, _ := strings.Cut(part, ">")
+		words = append(words, strings.Fields(html.UnescapeString(text))...)
+	}
+	return strings.Join(words, " ")
 }
 
 func (n *node) placeholder(ctx context.Context) string {

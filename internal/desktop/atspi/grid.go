@@ -36,29 +36,12 @@ func (n *node) isGrid(ctx context.Context) bool {
 
 func (n *node) isItem(ctx context.Context) bool { return n.up != nil && n.up.isGrid(ctx) }
 
-func (n *node) cellAt(ctx context.Context, row, column int) object {
-	return n.follow(ctx, n.call(tableInterface, "GetAccessibleAt", "ii", row, column))
-}
-
-// position returns the row and column of one of n's cells, or -1.
-func (n *node) position(ctx context.Context, cell object) (row, column int) {
-	if cell.none() || cell.address == n.address {
-		return -1, -1
+// rowOf returns the row of one of n's cells, or -1.
+func (n *node) rowOf(ctx context.Context, cell object) int {
+	if cell.none() || cell.address == n.address || cell.index(ctx) < 0 {
+		return -1
 	}
-	if n.isSheet() {
-		// A sheet's indexes overflow, so the address in the name is used.
-		return parseCellAddress(cell.name(ctx))
-	}
-	i := cell.index(ctx)
-	if i < 0 {
-		return -1, -1
-	}
-	rowCall, columnCall := n.call(tableInterface, "GetRowAtIndex", "i", i), n.call(tableInterface, "GetColumnAtIndex", "i", i)
-	return integer(ctx, rowCall), integer(ctx, columnCall)
-}
-
-func (n *node) positionAt(ctx context.Context, p image.Point) (row, column int) {
-	return n.position(ctx, n.follow(ctx, n.call(componentInterface, "GetAccessibleAtPoint", "iiu", p.X, p.Y, n.quirks.coords)))
+	return integer(ctx, n.ask(request{to: n.address, q: askRowAt, a: cell.index(ctx)}, true))
 }
 
 func (n *node) allColumns(ctx context.Context) span {
@@ -71,8 +54,8 @@ func (n *node) headers(ctx context.Context) []*node {
 		return nil
 	}
 	headers := each(n.allColumns(ctx).to, func(i int) *node {
-		header := n.enter(ctx, n.follow(ctx, n.call(tableInterface, "GetColumnHeader", "i", i)))
-		if header.kind == 0 || !header.state(ctx).has(stateShowing) || header.area(ctx).Empty() {
+		header := n.enter(ctx, n.find(ctx, askHeader, i, 0))
+		if header.kind == 0 || !header.state(ctx).has(stateShowing) || !n.quirks.atk && header.area(ctx).Empty() {
 			return nil
 		}
 		return header
@@ -93,7 +76,7 @@ func (n *node) rowsInView(ctx context.Context, headers []*node) span {
 	// Borders, row headers and scroll bars are in the way of some of the tests.
 	probe := func(y, dy int) int {
 		for _, p := range [...]image.Point{{inset, y}, {view.Dx() / 2, y}, {inset * 12, y}, {inset, y + dy}, {inset * 12, y + dy}} {
-			if row, _ := n.positionAt(ctx, p.Add(image.Pt(view.Min.X, 0))); row >= 0 {
+			if row := n.rowOf(ctx, n.find(ctx, askAtPoint, view.Min.X+p.X, p.Y)); row >= 0 {
 				return row
 			}
 		}
@@ -102,6 +85,9 @@ func (n *node) rowsInView(ctx context.Context, headers []*node) span {
 	ends := each(2, func(i int) int {
 		if i == 0 {
 			return probe(view.Min.Y+inset, 5*inset)
+		}
+		if total*minRowHeight < view.Dy() && n.find(ctx, askCell, total-1, 0).area(ctx).Overlaps(view) {
+			return total - 1
 		}
 		return probe(view.Max.Y-inset, -5*inset)
 	})
@@ -146,8 +132,8 @@ func (r *reader) readGrid(ctx context.Context, n *node, e *desktop.Element) {
 
 func (r *reader) rowMatches(ctx context.Context, n *node, row int, columns span) bool {
 	for column := columns.from; column < columns.to; column++ {
-		cell := n.cellAt(ctx, row, column)
-		name := answer[string]{cell.put(askName, 0), variantText}.get(ctx)
+		cell := n.follow(ctx, n.put(askCell, row, column))
+		name := cell.passingName(ctx)
 		if name == "" && n.quirks.atk {
 			name = cell.cellName(ctx)
 		}
@@ -161,7 +147,7 @@ func (r *reader) rowMatches(ctx context.Context, n *node, row int, columns span)
 // gridRow makes up a row, or returns nil if it is gone. A list's items need none.
 func (r *reader) gridRow(ctx context.Context, n *node, row int, columns span, away bool) *desktop.Element {
 	cells := each(columns.len(), func(i int) *node {
-		cell := n.cellAt(ctx, row, columns.from+i)
+		cell := n.find(ctx, askCell, row, columns.from+i)
 		cell.expect(askState, askName)
 		return n.enter(ctx, cell)
 	})

@@ -163,9 +163,11 @@ func (n *node) inspectPart(ctx context.Context, t target) (*desktop.Element, err
 	case t.part == textRun && n.has(ctx, hasText) && !n.kind.isField() && t.args[0] <= n.count(ctx, askChildCount):
 		i := t.args[0]
 		e = n.run(ctx, i, true)
-		area = answer[image.Rectangle]{
-			n.call(textInterface, "GetRangeExtents", "iiu", n.runStart(ctx, i-1), n.runEnd(ctx, i), n.quirks.coords), readRect,
-		}.get(ctx)
+		from, to := n.runStart(ctx, i-1), n.runEnd(ctx, i)
+		if to > from+1 && i < n.count(ctx, askChildCount) {
+			to-- // A range that ends at a child takes in that child's area.
+		}
+		area = answer[image.Rectangle]{n.call(textInterface, "GetRangeExtents", "iiu", from, to, n.quirks.coords), readRect}.get(ctx)
 		e.Actions = n.revealAction()
 	case t.part == textLeaves && n.up != nil && t.args[0] <= maxLeaves:
 		first := n.index(ctx)
@@ -182,13 +184,13 @@ func (n *node) inspectPart(ctx context.Context, t target) (*desktop.Element, err
 }
 
 func (n *node) inspectCell(ctx context.Context, c cell) *desktop.Element {
-	o := n.cellAt(ctx, c.row, c.column)
+	o := n.find(ctx, askCell, c.row, c.column)
 	o.expect(askState, askExtents)
 	e := n.cellElement(c, clean(text(ctx, o.call(textInterface, "GetText", "ii", 0, -1))))
 	if o.state(ctx).has(stateSelected | stateFocused) {
 		e.State |= desktop.Selected
 	}
-	if row, column := n.position(ctx, n.chosen(ctx)); row == c.row && column == c.column && n.state(ctx).has(stateFocused) {
+	if n.currentCell(ctx) == c && n.state(ctx).has(stateFocused) {
 		e.State |= desktop.Focused
 	}
 	if rows, columns := n.cellsInView(ctx); c.row < rows.from || c.row >= rows.to || c.column < columns.from || c.column >= columns.to {

@@ -77,16 +77,20 @@ const (
 	askChosen
 	askRows
 	askColumns
+	askHeader  // takes a column
+	askCell    // takes a row and a column
+	askAtPoint // takes x and y
+	askRowAt   // takes an index
 )
 
 // A request is a question to one object.
 type request struct {
-	to  address
-	q   question
-	arg int
+	to   address
+	q    question
+	a, b int
 }
 
-func (o object) put(q question, arg int) *wire.Call {
+func (o object) put(q question, a, b int) *wire.Call {
 	switch q {
 	case askRole:
 		return o.send(getRole)
@@ -103,7 +107,7 @@ func (o object) put(q question, arg int) *wire.Call {
 	case askChildren:
 		return o.send(getChildren)
 	case askChild:
-		return o.call(accessibleInterface, "GetChildAtIndex", "i", arg)
+		return o.call(accessibleInterface, "GetChildAtIndex", "i", a)
 	case askShowing:
 		return o.send(getMatches, rule{states: stateShowing}.args()...)
 	case askExtents:
@@ -112,6 +116,14 @@ func (o object) put(q question, arg int) *wire.Call {
 		return o.call(componentInterface, "GetLayer", "")
 	case askChosen:
 		return o.call(selectionInterface, "GetSelectedChild", "i", 0)
+	case askHeader:
+		return o.call(tableInterface, "GetColumnHeader", "i", a)
+	case askCell:
+		return o.call(tableInterface, "GetAccessibleAt", "ii", a, b)
+	case askAtPoint:
+		return o.call(componentInterface, "GetAccessibleAtPoint", "iiu", a, b, o.quirks.coords)
+	case askRowAt:
+		return o.call(tableInterface, "GetRowAtIndex", "i", a)
 	default:
 		return o.send(getProperty, properties[q].iface, properties[q].name)
 	}
@@ -173,6 +185,12 @@ func (o object) state(ctx context.Context) states {
 
 func (o object) name(ctx context.Context) string { return reply(o, askName, variantText).get(ctx) }
 
+// passingName asks outside the visit's record, for objects that are too many to
+// keep or will not be met again.
+func (o object) passingName(ctx context.Context) string {
+	return answer[string]{o.put(askName, 0, 0), variantText}.get(ctx)
+}
+
 func (o object) description(ctx context.Context) string {
 	return reply(o, askDescription, variantText).get(ctx)
 }
@@ -216,7 +234,12 @@ func (o object) children(ctx context.Context) []object {
 }
 
 func (o object) child(ctx context.Context, i int) object {
-	return o.follow(ctx, o.ask(request{o.address, askChild, i}, true))
+	return o.find(ctx, askChild, i, 0)
+}
+
+// find answers one of the questions that lead to another object.
+func (o object) find(ctx context.Context, q question, a, b int) object {
+	return o.follow(ctx, o.ask(request{o.address, q, a, b}, true))
 }
 
 // follow returns the object that a call answers with.
@@ -243,6 +266,10 @@ func (o object) number(ctx context.Context) (float64, bool) {
 		return 0, false
 	}
 	return reply(o, askNumber, variantFloat).try(ctx)
+}
+
+func (o object) limit(property string) answer[float64] {
+	return answer[float64]{o.send(getProperty, valueInterface, property), variantFloat}
 }
 
 // chosen returns the first selected child.

@@ -8,6 +8,7 @@ type quirks struct {
 
 	atk          bool // it has a socket of its own, and Collection lists the showing children in one call
 	lazy         bool // it builds its tree only once attributes and relations have been asked for
+	fillsLate    bool // the first question of each kind gets an empty answer, while a page's process is asked
 	rolesChange  bool // a script may give an element another role
 	textLeaves   bool // a page's text comes in child objects, not only around U+FFFC in its parent
 	bisects      bool // objects that are out of view still say where they are
@@ -16,6 +17,8 @@ type quirks struct {
 	menusHide    bool // the items of a closed menu are not VISIBLE, and its hidden items have no area
 	popupsHidden bool // a context menu is nobody's child, and is found only by its events
 	classNames   bool // a nameless widget gives the name of its class
+	unordered    bool // children are not listed in reading order
+	noTextPoints bool // GetOffsetAtPoint is never answered
 	comboNames   bool // a combo box's name is its chosen option
 	leaksHidden  bool // a field that hides its text is no password field, and GetText gives the secret
 	ghostMenuBar bool // its own widgets repeat the native menu bar, and are placed as if that took no room
@@ -64,17 +67,17 @@ const (
 )
 
 var (
-	gtk3Quirks = quirks{atk: true, comboNames: true, press: pressInline, edits: true}
+	gtk3Quirks = quirks{atk: true, unordered: true, comboNames: true, press: pressInline, edits: true}
 
-	officeQuirks = quirks{atk: true, comboNames: true, ghostMenuBar: true, press: pressInline, edits: true}
+	officeQuirks = quirks{atk: true, unordered: true, comboNames: true, ghostMenuBar: true, press: pressInline, edits: true}
 
 	gtk4Quirks = quirks{
-		bisects: true, clipsByArea: true, noShowing: true, classNames: true, leaksHidden: true,
+		bisects: true, clipsByArea: true, noShowing: true, classNames: true, leaksHidden: true, noTextPoints: true,
 		coords: windowCoords, scaling: insetScale, press: pressLate, edits: true,
 	}
 
 	qtQuirks = quirks{
-		bisects: true, clipsByArea: true, menusHide: true, popupsHidden: true, comboNames: true,
+		bisects: true, clipsByArea: true, menusHide: true, popupsHidden: true, unordered: true, comboNames: true,
 		scaling: frameScale, utf16: true, keysDetour: true, press: pressLate, focuses: true, edits: true,
 	}
 
@@ -83,7 +86,10 @@ var (
 		focuses: true, reveals: true, choosesText: true,
 	}
 
-	geckoQuirks = quirks{atk: true, lazy: true, rolesChange: true, bisects: true, reveals: true, choosesText: true}
+	geckoQuirks = quirks{
+		atk: true, lazy: true, fillsLate: true, rolesChange: true, bisects: true,
+		reveals: true, choosesText: true,
+	}
 
 	// An unknown toolkit is asked only what every toolkit answers.
 	otherQuirks = quirks{press: pressLate}

@@ -85,13 +85,12 @@ func (r *reader) hits(ctx context.Context, page *node, objects []object) []objec
 	return hits
 }
 
-// words asks outside the visit's record, which would otherwise grow with the page.
 func (r *reader) words(ctx context.Context, o object) string {
-	name := answer[string]{o.put(askName, 0), variantText}.get(ctx)
+	name := o.passingName(ctx)
 	if name != "" || r.quirks.textLeaves {
 		return name
 	}
-	kind, set := o.put(askRole, 0), answer[interfaces]{o.put(askInterfaces, 0), readInterfaces}
+	kind, set := o.put(askRole, 0, 0), answer[interfaces]{o.put(askInterfaces, 0, 0), readInterfaces}
 	if role(integer(ctx, kind)).isField() || set.get(ctx)&hasText == 0 {
 		return ""
 	}

@@ -60,7 +60,9 @@ func (n *node) isSheet() bool {
 func (n *node) cellsInView(ctx context.Context) (rows, columns span) {
 	view := n.area(ctx).Inset(2)
 	corners := each(2, func(i int) image.Point {
-		row, column := n.positionAt(ctx, [...]image.Point{view.Min, view.Max}[i])
+		corner := [...]image.Point{view.Min, view.Max}[i]
+		// A sheet's indexes overflow, so the address in the name is used.
+		row, column := parseCellAddress(n.find(ctx, askAtPoint, corner.X, corner.Y).passingName(ctx))
 		return image.Pt(column, row)
 	})
 	// A right-to-left sheet starts on the right.
@@ -105,7 +107,7 @@ func (n *node) contents(ctx context.Context, cells []cell, known map[cell]addres
 	}
 	missing := read(cells)
 	for i, c := range missing {
-		calls[i] = n.call(tableInterface, "GetAccessibleAt", "ii", c.row, c.column)
+		calls[i] = n.put(askCell, c.row, c.column)
 	}
 	for i, c := range missing {
 		objects[c] = n.follow(ctx, calls[i]).address
@@ -124,9 +126,7 @@ func (r *reader) readSheet(ctx context.Context, n *node, e *desktop.Element) {
 	e.Before = rows.from
 
 	// The current cell and one that is asked for by address are given even if empty.
-	current := cell{sheet: n.address}
-	current.row, current.column = n.position(ctx, n.chosen(ctx))
-	asked := cell{sheet: n.address}
+	current, asked := n.currentCell(ctx), cell{sheet: n.address}
 	asked.row, asked.column = parseCellAddress(r.query)
 	if r.whole {
 		e.Before = 0
@@ -159,6 +159,11 @@ func (r *reader) readSheet(ctx context.Context, n *node, e *desktop.Element) {
 	if !r.whole && len(places) > 0 && places[len(places)-1].row == rows.to-1 {
 		e.After = n.rowsBelow(ctx, places[len(places)-1])
 	}
+}
+
+func (n *node) currentCell(ctx context.Context) cell {
+	row, column := parseCellAddress(n.chosen(ctx).passingName(ctx))
+	return cell{n.address, row, column}
 }
 
 func (n *node) holds(ctx context.Context, c cell) bool {

@@ -79,15 +79,15 @@ func (n *node) drawsOnly(ctx context.Context, mark string) bool {
 	return strings.Trim(text(ctx, n.call(textInterface, "GetStringAtOffset", "iu", 0, line)), mark) == ""
 }
 
-// shownRange returns the part of a long text that is in view, or failing that
-// the part around the caret.
+// shownRange returns the part of a long text that is in view. Where the app does
+// not tell, it is a larger part chosen by the scroll bar, or else by the caret.
 func (n *node) shownRange(ctx context.Context, length int) (from, to int) {
 	const inset = 4
 	view := n.view(ctx).Inset(inset)
 	offsetAt := func(p image.Point) *wire.Call {
 		return n.call(textInterface, "GetOffsetAtPoint", "iiu", p.X, p.Y, n.quirks.coords)
 	}
-	if !view.Empty() && !n.away {
+	if !view.Empty() && !n.away && !n.quirks.noTextPoints {
 		first, last := offsetAt(view.Min), offsetAt(view.Max)
 		from, to = integer(ctx, first), integer(ctx, last)
 		if from >= 0 && from < length && to != from {
@@ -97,8 +97,40 @@ func (n *node) shownRange(ctx context.Context, length int) (from, to int) {
 			return from, min(to+1, length, from+maxShown)
 		}
 	}
-	from = max(min(n.caret(ctx)-shortText/2, length-shortText), 0)
-	return from, min(from+shortText, length)
+	size := min(2*shortText, length)
+	from = n.caret(ctx) - size/2
+	if scrolled, ok := n.scrolled(ctx); ok {
+		from = int(scrolled * float64(length-size))
+	}
+	from = max(min(from, length-size), 0)
+	return from, from + size
+}
+
+// scrolled returns how far down a field is scrolled, from 0 to 1. Its scroll bar
+// is its sibling in GTK 4, and its grandchild in Qt.
+func (n *node) scrolled(ctx context.Context) (float64, bool) {
+	var near []object
+	if n.quirks.noShowing && n.up != nil {
+		near = n.up.children(ctx)
+	} else if n.quirks.clipsByArea {
+		for _, child := range n.children(ctx) {
+			near = append(near, child.children(ctx)...)
+		}
+	}
+	for _, bar := range near {
+		if bar.role(ctx) != roleScrollBar || bar.area(ctx).Dy() <= bar.area(ctx).Dx() {
+			continue
+		}
+		if n.quirks.noShowing {
+			bar = bar.child(ctx, 0)
+		}
+		if value, ok := bar.number(ctx); ok {
+			if highest := bar.limit("MaximumValue").get(ctx); highest > 0 {
+				return value / highest, true
+			}
+		}
+	}
+	return 0, false
 }
 
 func (o object) caret(ctx context.Context) int {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"deskhand/internal/desktop"
 )
@@ -15,65 +14,41 @@ const (
 	// maxDepth and maxNodes bound a read of a tree that has a cycle, or no end.
 	maxDepth = 200
 	maxNodes = 30_000
-	// wakeTimeout is how long a browser gets to build its tree when first asked.
-	wakeTimeout = 1200 * time.Millisecond
 )
 
 // Tree implements [desktop.TreeReader].
 func (c *Client) Tree(ctx context.Context, w desktop.Window, opts desktop.TreeOptions) (*desktop.Element, error) {
-	root, v, err := c.read(ctx, w, opts)
-	if err != nil || !v.quirks.lazy || v.app.memo(w.ID).awake {
-		return root, err
-	}
-	if opts.Root == "" && !hasPage(root) {
-		root, err = c.awaitPage(ctx, w, opts)
-	}
-	v.app.note(w.ID, func(m *memo) { m.awake = err == nil })
-	return root, err
-}
-
-func hasPage(root *desktop.Element) bool {
-	for e := range root.All() {
-		if e.Role == desktop.Document && (len(e.Children) > 0 || e.URL != "") {
-			return true
+	plain := opts.Root == "" && !opts.Whole
+	v, err := c.visit(ctx, w, plain)
+	if err == nil && v.quirks.lazy && !v.app.memo(w.ID).awake {
+		if err = c.wake(ctx, w); err == nil {
+			v.app.note(w.ID, func(m *memo) { m.awake = true })
+			v, err = c.visit(ctx, w, false)
 		}
 	}
-	return false
-}
-
-// awaitPage reads w after each change until it has a page. A window that gets
-// none in time is returned as it is.
-func (c *Client) awaitPage(ctx context.Context, w desktop.Window, opts desktop.TreeOptions) (*desktop.Element, error) {
-	changed := make(chan struct{}, 1)
-	stop, err := c.Watch(ctx, w, func(desktop.Event) {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	})
 	if err != nil {
 		return nil, err
 	}
-	defer stop()
-	patience := wakeTimeout
-	if deadline, ok := ctx.Deadline(); ok {
-		patience = min(patience, time.Until(deadline)*2/3)
+	if v.quirks.lazy {
+		v.nudge()
 	}
-	timeout := time.NewTimer(patience)
-	defer timeout.Stop()
-	for late := false; ; {
-		root, _, err := c.read(ctx, w, opts)
-		if err != nil || late || hasPage(root) {
-			return root, err
-		}
-		select {
-		case <-changed:
-		case <-timeout.C:
-			late = true
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+	r := &reader{visit: v, whole: opts.Whole, selection: opts.Selection, seen: map[address]bool{}}
+	if opts.Whole {
+		r.query = strings.ToLower(opts.Query)
 	}
+	var root *desktop.Element
+	if opts.Root == "" {
+		root = r.readWindow(ctx)
+	} else {
+		root, err = r.subtree(ctx, opts.Root)
+	}
+	if failure := v.err(ctx); failure != nil {
+		return nil, failure
+	}
+	if plain {
+		v.keepPlan()
+	}
+	return root, err
 }
 
 // A reader makes elements of a window's objects.
@@ -91,35 +66,6 @@ type reader struct {
 	seenMu sync.Mutex
 	seen   map[address]bool
 	cut    []*node // those with children that were left out for being out of view
-}
-
-func (c *Client) read(ctx context.Context, w desktop.Window, opts desktop.TreeOptions) (*desktop.Element, *visit, error) {
-	plain := opts.Root == "" && !opts.Whole
-	v, err := c.visit(ctx, w, plain)
-	if err != nil {
-		return nil, nil, err
-	}
-	r := &reader{visit: v, whole: opts.Whole, selection: opts.Selection, seen: map[address]bool{}}
-	if opts.Whole {
-		r.query = strings.ToLower(opts.Query)
-	}
-	if v.quirks.lazy {
-		v.root().expect(askAttributes, askRelations)
-		v.object(v.frame).expect(askAttributes, askRelations)
-	}
-	var root *desktop.Element
-	if opts.Root == "" {
-		root = r.readWindow(ctx)
-	} else {
-		root, err = r.subtree(ctx, opts.Root)
-	}
-	if failure := v.err(ctx); failure != nil {
-		return nil, nil, failure
-	}
-	if plain {
-		v.keepPlan()
-	}
-	return root, v, err
 }
 
 func (r *reader) readWindow(ctx context.Context) *desktop.Element {
@@ -159,8 +105,12 @@ func (r *reader) subtree(ctx context.Context, ref desktop.Ref) (*desktop.Element
 		r.whole = r.whole || n.away
 		return r.element(ctx, n), nil
 	case t.part == rowOfCell:
-		row, _ := n.up.position(ctx, n.object)
-		return r.gridRow(ctx, n.up, row, n.up.allColumns(ctx), n.away), nil
+		if n.isItem(ctx) {
+			if row := r.gridRow(ctx, n.up, n.up.rowOf(ctx, n.object), n.up.allColumns(ctx), n.away); row != nil {
+				return row, nil
+			}
+		}
+		return nil, errStale("is gone")
 	default:
 		return n.inspectPart(ctx, t)
 	}
@@ -255,12 +205,15 @@ func (r *reader) readChildren(ctx context.Context, n *node, e *desktop.Element) 
 		kids[i] = k
 	}
 	kids = slices.DeleteFunc(kids, func(k kid) bool { return k.element == nil })
-	if missing := total - len(kids) - int(gone.Load()); missing > 0 && !n.inMenu && e.Role != desktop.Combobox {
-		before, after := leftOut(kids, total)
-		e.Before = min(before, missing)
-		e.After = min(after, missing-e.Before)
+	if missing := total - len(kids) - int(gone.Load()); missing > 0 && e.Role != desktop.Combobox {
 		r.noteCut(n)
+		if worthCounting(e.Role, missing) {
+			before, after := leftOut(kids, total)
+			e.Before = min(before, missing)
+			e.After = min(after, missing-e.Before)
+		}
 	}
+	n.sortByPlace(ctx, kids)
 	if n.hasRuns(ctx, e.Role) {
 		e.Children = n.interleave(ctx, kids, r.whole)
 	} else {
@@ -268,6 +221,19 @@ func (r *reader) readChildren(ctx context.Context, n *node, e *desktop.Element) 
 	}
 	if n.kind == roleDirectoryPane && !hasContent(e) {
 		e.Value = mutePane
+	}
+}
+
+// worthCounting spares the reader a count for each paragraph that an edge cuts.
+func worthCounting(r desktop.Role, missing int) bool {
+	const many = 6
+	switch r {
+	case desktop.Document, desktop.List, desktop.Table, desktop.Tree:
+		return true
+	case desktop.Row, desktop.Menu, desktop.MenuItem:
+		return false
+	default:
+		return missing >= many
 	}
 }
 

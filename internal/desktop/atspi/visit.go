@@ -121,7 +121,7 @@ func (v *visit) ask(r request, use bool) *wire.Call {
 		return a.call
 	}
 	if !known {
-		a.call = v.object(r.to).put(r.q, r.arg)
+		a.call = v.object(r.to).put(r.q, r.a, r.b)
 	}
 	if a.used = use; use {
 		v.used = append(v.used, r)
