@@ -16,7 +16,7 @@ const (
 	askStop     = "stop"
 	askOff      = "off"
 	askAdopt    = "adopt"
-	askAwait    = "await_settings"
+	askAwait    = "await_settled"
 	askRegister = "register"
 	askDoctor   = "doctor"
 )
@@ -74,7 +74,7 @@ func serveControls(d *Daemon) (func(), error) {
 		d.Settings.Adopt(approved)
 		return nil, nil
 	}))
-	d.Handle(askAwait, Typed(d.awaitSettings))
+	d.Handle(askAwait, d.awaitSettled)
 	d.Handle(askDoctor, Typed(d.doctor))
 	return nil, nil
 }

@@ -2,9 +2,11 @@ package daemon
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"deskhand/internal/config"
 )
@@ -25,12 +27,12 @@ func watchSettings(d *Daemon) (func(), error) {
 	return d.Settings.Watch()
 }
 
-// awaitSettings answers once the settings in force differ from known.
-func (d *Daemon) awaitSettings(ctx context.Context, known config.Settings) (any, error) {
+// awaitSettled answers once no edit is pending.
+func (d *Daemon) awaitSettled(ctx context.Context, _ json.RawMessage) (any, error) {
 	changed, notify := signal()
 	defer d.Settings.Subscribe(notify)()
 	for {
-		if now, _ := d.Settings.Current(); len(config.Diff(known, now)) > 0 {
+		if len(d.Settings.Pending()) == 0 {
 			return nil, nil
 		}
 		select {
@@ -108,15 +110,11 @@ func (p Place) Follow(ctx context.Context, changed func(config.Settings)) error 
 		s, _ := p.Status(ctx) // It falls back on the file.
 		changed(s.Settings)
 
-		// The person's yes changes no file, so only the daemon can tell of it.
+		// The person's yes changes no file, so only a daemon can tell of it.
 		waiting, cancel := context.WithCancel(ctx)
 		var wg sync.WaitGroup
-		if len(s.Pending) > 0 && s.PID != 0 {
-			wg.Go(func() {
-				if p.await(waiting, s.Settings) && waiting.Err() == nil {
-					notify()
-				}
-			})
+		if len(s.Pending) > 0 {
+			wg.Go(func() { p.await(waiting, notify) })
 		}
 		select {
 		case <-edited:
@@ -128,21 +126,27 @@ func (p Place) Follow(ctx context.Context, changed func(config.Settings)) error 
 	return nil
 }
 
-// await reports whether the daemon's settings have changed, or the daemon has gone.
-func (p Place) await(ctx context.Context, known config.Settings) bool {
-	conn, err := p.Dial(ctx)
-	if err != nil {
-		return errors.Is(err, ErrNotRunning)
-	}
-	defer conn.Close()
-	if err := conn.Ask(ctx, askAwait, known, nil); err == nil {
-		return true
-	}
-	select {
-	case <-conn.Done():
-		return true
-	case <-ctx.Done():
-		return false
+// await calls settled once a daemon that has pending edits has none, or has gone.
+func (p Place) await(ctx context.Context, settled func()) {
+	var waited atomic.Bool
+	_ = p.Each(ctx, func(c *Conn) error {
+		if s, err := c.Status(ctx); err != nil || len(s.Pending) == 0 {
+			return err
+		}
+		waited.Store(true)
+		err := c.Ask(ctx, askAwait, nil, nil)
+		if err != nil {
+			select {
+			case <-c.Done():
+			case <-ctx.Done():
+				return nil
+			}
+		}
+		settled()
+		return nil
+	})
+	if !waited.Load() && ctx.Err() == nil {
+		settled() // The yes came first.
 	}
 }
 
