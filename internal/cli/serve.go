@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -10,7 +9,7 @@ import (
 
 	"deskhand/internal/console"
 	"deskhand/internal/daemon"
-	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/native"
 )
 
 // parts lists what lives in the daemon beside the tools.
@@ -30,7 +29,7 @@ func newDaemonCommand() *cobra.Command {
 			surviveBrokenPipes()
 			d, err := daemon.Open(cmd.Context(), daemon.Options{
 				Place: place,
-				Open:  openBackend,
+				Open:  native.Open,
 				Parts: parts(),
 				Log:   slog.Default(),
 			})
@@ -46,8 +45,4 @@ func newDaemonCommand() *cobra.Command {
 			return nil
 		}),
 	}
-}
-
-func openBackend(context.Context) (*desktop.Backend, error) {
-	return nil, desktop.NoDesktop.Errorf("this build has no back end for this system")
 }
