@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/driver"
 	"deskhand/internal/memory"
 )
 
@@ -28,9 +29,9 @@ func (s *screen) show(app, title, text string) {
 	}
 }
 
-func (s *screen) Glance(ctx context.Context) (memory.Glance, error) {
+func (s *screen) Glance(ctx context.Context) (driver.Glance, error) {
 	front, _ := s.Sample(ctx, desktop.Window{})
-	return memory.Glance{Window: windowOf(front.App)}, nil
+	return driver.Glance{Window: windowOf(front.App)}, nil
 }
 
 func (s *screen) Sample(context.Context, desktop.Window) (memory.Sample, error) {
@@ -39,13 +40,14 @@ func (s *screen) Sample(context.Context, desktop.Window) (memory.Sample, error) 
 	return s.front, nil
 }
 
-func (s *screen) Watch(_ context.Context, w desktop.Window, notify func(desktop.Event)) (func(), error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *screen) Follow(ctx context.Context, w desktop.Window, notify func(desktop.Event)) error {
 	if w.ID == 0 {
+		s.mu.Lock()
 		s.notify = notify
+		s.mu.Unlock()
 	}
-	return func() {}, nil
+	<-ctx.Done()
+	return ctx.Err()
 }
 
 func TestMemoryIsTurnedOnSearchedReadAndForgotten(t *testing.T) {

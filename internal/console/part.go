@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"deskhand/internal/daemon"
-	"deskhand/internal/memory"
 )
 
 // The names of the daemon's socket requests.
@@ -34,10 +33,9 @@ func Link(ctx context.Context, conn *daemon.Conn) (link string, err error) {
 // Part is the page as a [daemon.Part]. The daemon of a private desktop keeps a
 // log for the person's own to show, and serves no page.
 func Part(d *daemon.Daemon) (stop func(), err error) {
-	m := memory.New(d.Dirs, d.Settings)
 	desk := &daemonDesk{Daemon: d}
 	c := New(Options{
-		Version: d.Build.Version, Settings: d.Settings, Desk: desk, Memory: m,
+		Version: d.Build.Version, Settings: d.Settings, Desk: desk, Memory: d.Tools.Memory,
 		Hold: func() func() { return d.Hold("the Computer page") },
 	})
 	d.Handle(callRequest, daemon.Typed(func(ctx context.Context, r request) (Answer, error) {
@@ -54,7 +52,7 @@ func Part(d *daemon.Daemon) (stop func(), err error) {
 	} else {
 		server := NewServer(c)
 		d.Handle(linkRequest, func(context.Context, json.RawMessage) (any, error) { return server.Link() })
-		undo = append(undo, server.Close, m.Subscribe(c.Changed), followPrivates(d, c))
+		undo = append(undo, server.Close, d.Tools.Memory.Subscribe(c.Changed), followPrivates(d, c))
 	}
 	return func() {
 		for _, f := range undo {

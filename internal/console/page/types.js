@@ -73,7 +73,7 @@
  * @typedef {{entry: number, start: string, end: string, app: string, title: string, url?: string}} Span
  * @typedef {{from: string, seconds: number, apps: {app: string, seconds: number}[] | null, spans: Span[] | null}} Timeline
  * @typedef {{text: string, match?: boolean}[] | null} Passage
- * @typedef {Span & {excerpt: Passage, similar?: number}} Hit
+ * @typedef {Span & {excerpt: Passage, similar?: number, folded?: number[]}} Hit
  * @typedef {Span & {passage: Passage}} Entry
  */
 

@@ -9,7 +9,7 @@ import { button, dotted, foreign, h } from "../dom.js";
  * @returns {import("./memory.js").Archive["read"]}
  */
 export function entryReader({ client, words, dialogs, attempt }, forget) {
-  return (entry, query) =>
+  return (entry, query, twins) =>
     attempt(async () => {
       const { start, app, title, url, passage } = await client.call("memory.get", { entry, query });
       /**
@@ -26,7 +26,11 @@ export function entryReader({ client, words, dialogs, attempt }, forget) {
           "footer",
           {},
           button(words.say("forget.app"), forgetting({ app }, words.say("forget.app.ask", { app })), "quiet"),
-          button(words.say("forget.entry"), forgetting({ entry }, words.say("forget.entry.ask")), "danger"),
+          button(
+            words.say("forget.entry"),
+            forgetting({ entry, also: twins }, words.say("forget.entry.ask")),
+            "danger",
+          ),
         ),
       );
       dialog.querySelector("mark")?.scrollIntoView({ block: "nearest" });

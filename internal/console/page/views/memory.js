@@ -9,7 +9,8 @@ import { timelineCard } from "./timeline.js";
 /**
  * Archive is what the memory cards can do with what is stored.
  * @typedef {object} Archive
- * @property {(entry: number, query?: string) => void} read Opens an entry, with the words of the query marked.
+ * @property {(entry: number, query?: string, twins?: number[]) => void} read Opens an entry, with the words of the query
+ *   marked. Forgetting it there forgets its near-identical twins too.
  * @property {(what: object, question: string) => Promise<boolean>} forget Asks first.
  */
 

@@ -24,7 +24,7 @@ export function searchCard({ client, words }, archive) {
   });
   const count = h("span", { class: "small", role: "status" });
   const list = h("ol", { class: "hits" });
-  const show = listOf(list, (/** @type {Hit} */ { entry, start, app, title, url, excerpt, similar = 0 }) => {
+  const show = listOf(list, (/** @type {Hit} */ { entry, start, app, title, url, excerpt, similar = 0, folded }) => {
     const facts = dotted(
       words.date(start),
       foreign(app),
@@ -36,7 +36,7 @@ export function searchCard({ client, words }, archive) {
       {},
       h(
         "button",
-        { type: "button", click: () => archive.read(entry, input.value) },
+        { type: "button", click: () => archive.read(entry, input.value, folded) },
         h("strong", { class: "clip" }, foreign(title || app)),
         h("span", { class: "excerpt", dir: "auto" }, ...highlighted(excerpt)),
         h("span", { class: "small clip" }, ...facts),
