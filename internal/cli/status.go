@@ -25,6 +25,7 @@ type statusReport struct {
 	Memory        bool              `json:"memory"`
 	PID           int               `json:"pid,omitempty"`
 	Started       time.Time         `json:"started,omitzero"`
+	Goroutines    int               `json:"goroutines,omitempty"`
 	Version       string            `json:"version"`
 	Desktop       string            `json:"desktop"`
 	Private       bool              `json:"private"`
@@ -71,7 +72,7 @@ func newStatusReport(place daemon.Place, s daemon.Status) statusReport {
 	}
 	settings := s.Settings.With(overrides)
 	return statusReport{
-		Enabled: settings.Enabled, Memory: settings.Memory, PID: s.PID, Started: s.Started,
+		Enabled: settings.Enabled, Memory: settings.Memory, PID: s.PID, Started: s.Started, Goroutines: s.Goroutines,
 		Version: s.Build.Version, Desktop: s.Desktop, Private: s.Private,
 		SettingsFile: place.Dirs.File(), DataDir: place.Dirs.Data, Settings: settings, SettingsError: s.Broken,
 		Pending: s.Pending, Agents: s.Agents, Holds: s.Holds, Privates: s.Privates, Recoveries: s.Recoveries,

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"encoding/json"
+	"runtime"
 	"slices"
 	"time"
 
@@ -83,6 +84,7 @@ func serveControls(d *Daemon) (func(), error) {
 type Status struct {
 	Greeting
 	Started    time.Time       `json:"started"`
+	Goroutines int             `json:"goroutines"`
 	Settings   config.Settings `json:"settings"`                 // those in force
 	Broken     string          `json:"settings_error,omitempty"` // why the file cannot be used
 	Pending    []config.Change `json:"pending,omitempty"`
@@ -115,7 +117,7 @@ func (d *Daemon) Recovered(what string) {
 
 // Status returns the daemon's state.
 func (d *Daemon) Status() Status {
-	s := Status{Greeting: d.greeting(), Started: d.started}
+	s := Status{Greeting: d.greeting(), Started: d.started, Goroutines: runtime.NumGoroutine()}
 	s.describe(d.Settings)
 	d.mu.Lock()
 	defer d.mu.Unlock()

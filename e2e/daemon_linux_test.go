@@ -1,0 +1,279 @@
+package e2e
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"image/png"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/testdesk"
+)
+
+// daemonStatus is a part of `deskhand status --json`.
+type daemonStatus struct {
+	Enabled    bool
+	PID        int
+	Goroutines int
+	Privates   []string `json:"private_desktops"`
+}
+
+func statusOf(tb testing.TB, hand *testdesk.Deskhand) (s daemonStatus) {
+	tb.Helper()
+	if err := json.Unmarshal([]byte(hand.Run("status", "--json").Stdout), &s); err != nil {
+		tb.Fatal(err)
+	}
+	return s
+}
+
+// startSlowTyping returns once the first of many keys has reached the probe.
+func startSlowTyping(tb testing.TB, agent *testdesk.Agent, probe *testdesk.Probe) <-chan testdesk.Reply {
+	tb.Helper()
+	probe.Forget()
+	ended := make(chan testdesk.Reply, 1)
+	go func() {
+		reply, err := agent.Try(tb.Context(), "type_text", testdesk.Args{"window_id": probe.ID, "text": "a" + strings.Repeat("b", 249), "delay_ms": 200})
+		if err != nil {
+			reply.Text = err.Error()
+		}
+		ended <- reply
+	}()
+	testdesk.Eventually(tb, "the first key", func() bool { return len(probe.Keys()) > 0 })
+	return ended
+}
+
+func TestAHostThatStripsTheEnvironmentReachesTheSameDaemon(t *testing.T) {
+	desk := testdesk.Start(t)
+	probe, hand := desk.Probe(testdesk.GTK3), desk.Deskhand()
+	var pid int
+	for _, kept := range []string{"", `DISPLAY="$DISPLAY.0"`} {
+		// The shell stands for the host: it has the session's variables and passes on none.
+		host := desk.Command("sh", "-c", `env -i DESKHAND_HOME="$1" `+kept+` "$0" mcp; exit`, testdesk.Binary(t), hand.Home)
+		testdesk.Connect(t, "forgetful", host).Read(probe.ID, `button "Press"`)
+		if now := hand.DaemonPID(); now == 0 || pid != 0 && now != pid {
+			t.Errorf("with %q the desktop's daemon is %d, and was %d", kept, now, pid)
+		}
+		pid = hand.DaemonPID()
+	}
+}
+
+func TestTheFirstCallAfterTheIdleExitJustWorks(t *testing.T) {
+	desk := testdesk.Start(t)
+	probe, hand := desk.Probe(testdesk.GTK3), desk.Deskhand()
+	devices := desk.Devices()
+	agent := hand.Connect()
+	if _, err := agent.Session.ListTools(t.Context(), nil); err != nil || hand.DaemonPID() != 0 {
+		t.Errorf("listing the tools: %v, daemon %d", err, hand.DaemonPID())
+	}
+	old := agent.Read(probe.ID, `button "Press"`).Index(`button "Press"`)
+	hand.Configure("idle_timeout_ms = 1")
+	testdesk.EventuallyEqual(t, "the daemon's pid", 0, hand.DaemonPID)
+	testdesk.EventuallyEqual(t, "the input devices", devices, desk.Devices)
+
+	agent.Refused(desktop.StaleElement, "click", testdesk.Args{"window_id": probe.ID, "element_index": old})
+	agent.Do("click", testdesk.Args{"window_id": probe.ID, "role": "button", "name": "Press"})
+	probe.AwaitState("one press", func(s testdesk.State) bool { return s.Presses == 1 })
+}
+
+func TestTypingIsNotRepeatedAfterTheDaemonIsKilled(t *testing.T) {
+	desk := testdesk.Start(t)
+	probe, hand := desk.Probe(testdesk.GTK3), desk.Deskhand()
+	agent := hand.Connect()
+	agent.Read(probe.ID, `textbox "Name"`)
+	pid := hand.DaemonPID()
+	if pid == 0 {
+		t.Fatal("no daemon runs")
+	}
+	ended := startSlowTyping(t, agent, probe)
+	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	if reply := <-ended; reply.Code() != desktop.Interrupted {
+		t.Errorf("the reply: %s", reply.Text)
+	}
+	agent.Do("type_text", testdesk.Args{"window_id": probe.ID, "text": "z"})
+	got := probe.AwaitState("the next call's text", func(s testdesk.State) bool { return strings.HasSuffix(s.Name, "z") }).Name
+	if strings.Trim(got, "bz") != "a" {
+		t.Errorf("the field holds %q", got)
+	}
+}
+
+func TestTheSwitchStopsTypingAndIsSaved(t *testing.T) {
+	const control, alt, shift, escape xproto.Keysym = 0xffe3, 0xffe9, 0xffe1, 0xff1b
+	desk := testdesk.Start(t)
+	for name, turnOff := range map[string]func(*testdesk.Deskhand){
+		"by the command": func(hand *testdesk.Deskhand) { hand.Run("off") },
+		"by the chord":   func(*testdesk.Deskhand) { desk.Person().Press(control, alt, shift, escape) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			desk := desk.For(t)
+			probe, hand := desk.Probe(testdesk.GTK3), desk.Deskhand()
+			desk.Pad()
+			agent := hand.Connect()
+			agent.Read(probe.ID, `textbox "Name"`)
+			ended := startSlowTyping(t, agent, probe)
+			turnOff(hand)
+			if reply := <-ended; reply.Code() != desktop.SwitchedOff || len(probe.State().Name) == 250 {
+				t.Errorf("the reply: %s", reply.Text)
+			}
+			testdesk.Eventually(t, "the switch to be saved", func() bool {
+				saved, _ := os.ReadFile(hand.Home + "/config.toml")
+				return string(saved) == "enabled = false\n"
+			})
+			hand.Run("stop")
+			agent.Refused(desktop.SwitchedOff, "list_windows", nil)
+		})
+	}
+}
+
+func TestWithMemoryOnTheDaemonStartsAfterTheHandshake(t *testing.T) {
+	hand := testdesk.Start(t).Deskhand().Configure("memory = true")
+	changed := make(chan struct{}, 10)
+	client := mcp.NewClient(&mcp.Implementation{Name: "host"}, &mcp.ClientOptions{
+		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changed <- struct{}{} },
+	})
+	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: hand.Command("mcp", "--tools", "screen")}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	listed := func() int {
+		list, err := session.ListTools(t.Context(), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return len(list.Tools)
+	}
+	testdesk.Eventually(t, "the daemon", func() bool { return hand.DaemonPID() != 0 })
+	before := listed()
+	hand.Configure("memory = false")
+	testdesk.Eventually(t, "the notice", func() bool { return len(changed) > 0 })
+	if after := listed(); before != 4 || after != 1 {
+		t.Errorf("listed %d tools, then %d", before, after)
+	}
+}
+
+func TestTheShellGetsPicturesAndADiagnosis(t *testing.T) {
+	desk := testdesk.Start(t)
+	probe, hand := desk.Probe(testdesk.GTK3), desk.Deskhand()
+	desk.Xterm()
+	hand.Connect().Read(probe.ID, `button "Press"`)
+
+	var reply struct{ Text, Picture string }
+	got := hand.Run("call", "--json", "get_window_state", fmt.Sprintf(`{"window_id": %d}`, probe.ID))
+	if err := json.Unmarshal([]byte(got.Stdout), &reply); err != nil || got.Exit != 0 {
+		t.Fatalf("%v: %+v", err, got)
+	}
+	file, err := os.Open(reply.Picture)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if size, err := png.DecodeConfig(file); err != nil || !strings.Contains(reply.Text, fmt.Sprintf("picture=%dx%d", size.Width, size.Height)) {
+		t.Errorf("a picture of %+v, %v, for:\n%s", size, err, reply.Text)
+	}
+
+	got = hand.Run("doctor")
+	for _, want := range []string{"ok    accessibility", "ok    screen_recording", fmt.Sprintf("tree and picture (pid %d)", probe.PID()), "no tree (pid"} {
+		if got.Exit != 0 || !strings.Contains(got.Stdout, want) {
+			t.Errorf("doctor exits with %d and should say %q:\n%s", got.Exit, want, got.Stdout)
+		}
+	}
+	if got = hand.Run("permissions", "status", "--json"); strings.Count(got.Stdout, "true") != 2 {
+		t.Errorf("permissions: %+v", got)
+	}
+}
+
+type bearerTransport string
+
+func (token bearerTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+string(token))
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+// connectHTTP starts `deskhand mcp --http` on a free port. stop ends it with SIGTERM.
+func connectHTTP(t *testing.T, hand *testdesk.Deskhand, args ...string) (agent *testdesk.Agent, stop func()) {
+	t.Helper()
+	cmd := hand.Command(append([]string{"mcp", "--http", "0"}, args...)...)
+	said, err := cmd.StderrPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	stop = sync.OnceFunc(func() {
+		_ = cmd.Process.Signal(syscall.SIGTERM)
+		rest, _ := io.ReadAll(said)
+		if err := cmd.Wait(); err != nil {
+			t.Errorf("the server ended with %v: %s", err, rest)
+		}
+	})
+	t.Cleanup(stop)
+	var url, token string
+	if _, err := fmt.Fscanf(bufio.NewReader(said), "url: %s\ntoken: %s\n", &url, &token); err != nil || !strings.HasPrefix(url, "http://127.0.0.1:") {
+		t.Fatalf("it listens at %q: %v", url, err)
+	}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "remote"}, nil).Connect(t.Context(),
+		&mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: bearerTransport(token)}, MaxRetries: -1}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = session.Close() })
+	return (&testdesk.Agent{Session: session, Cmd: cmd}).For(t), stop
+}
+
+func TestAPrivateDesktopOverHTTPIsListedAndObeysTheSwitch(t *testing.T) {
+	desk := testdesk.Start(t)
+	probe, hand := desk.Probe(testdesk.GTK3), desk.Deskhand()
+	hand.Connect().Await("list_windows", nil, probe.Title())
+	agent, stop := connectHTTP(t, hand, "--sandbox")
+	if text := agent.Do("list_windows", nil).Text; strings.Contains(text, probe.Title()) {
+		t.Errorf("the private desktop shows the person's window: %s", text)
+	}
+	privates := func() int { return len(statusOf(t, hand).Privates) }
+	testdesk.EventuallyEqual(t, "the number of private desktops", 1, privates)
+	hand.Run("off")
+	agent.Refused(desktop.SwitchedOff, "list_windows", nil)
+	stop()
+	testdesk.EventuallyEqual(t, "the number of private desktops", 0, privates)
+}
+
+// BenchmarkOff reports the time from starting `deskhand off` until the running action has answered.
+func BenchmarkOff(b *testing.B) {
+	desk := testdesk.Start(b)
+	probe, hand := desk.Probe(testdesk.GTK3), desk.Deskhand()
+	agent := hand.Connect()
+	var total, worst time.Duration
+	for b.Loop() {
+		hand.Run("stop")
+		hand.Configure("")
+		agent.Read(probe.ID, `textbox "Name"`)
+		ended := startSlowTyping(b, agent, probe)
+		off, start := hand.Command("off"), time.Now()
+		if err := off.Start(); err != nil {
+			b.Fatal(err)
+		}
+		reply := <-ended
+		took := time.Since(start)
+		total, worst = total+took, max(worst, took)
+		if err := off.Wait(); err != nil || reply.Code() != desktop.SwitchedOff {
+			b.Fatal(err, reply.Text)
+		}
+	}
+	b.ReportMetric(float64(total.Nanoseconds())/float64(b.N), "ns/op")
+	b.ReportMetric(float64(worst.Nanoseconds()), "worst-ns")
+}
