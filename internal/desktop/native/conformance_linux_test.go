@@ -1,0 +1,29 @@
+package native_test
+
+import (
+	"testing"
+
+	"deskhand/internal/desktop/desktoptest"
+	"deskhand/internal/desktop/native"
+	"deskhand/internal/testdesk"
+)
+
+func TestX11Conforms(t *testing.T) {
+	lacks := map[testdesk.Toolkit][]string{}
+	for _, toolkit := range testdesk.Toolkits() {
+		t.Run(string(toolkit), func(t *testing.T) {
+			desk := testdesk.Start(t)
+			desk.Enter()
+			subject := desk.Probe(toolkit).Subject()
+			subject.Lacks = lacks[toolkit]
+			backend, err := native.Open(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			desktoptest.Run(t, backend, subject)
+			if err := backend.Close(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
