@@ -29,17 +29,13 @@ func (m *mac) Capture(ctx context.Context, w desktop.Window) (*image.RGBA, error
 	if err := m.need(screenRecording); err != nil {
 		return nil, err
 	}
-	shown, err := m.lib.Surfaces(true)
+	s, shown, err := m.surface(w)
 	if err != nil {
 		return nil, err
 	}
-	s, err := pick(shown, w)
-	if err != nil {
+	if !s.OnScreen {
 		// Only the app can tell a closed window from one that is out of sight.
 		if _, err := m.find(ctx, w); errors.Is(err, desktop.WindowGone) {
-			return nil, err
-		}
-		if _, err := m.surface(w); err != nil {
 			return nil, err
 		}
 		return nil, desktop.NotActionable.Errorf("the window is minimized, hidden or on another space, so it has no pixels. Use bring_to_front")

@@ -30,7 +30,7 @@ var (
 	}
 	screenRecording = grant{
 		ability: desktop.AbilityScreenRecording, title: "Screen Recording", pane: "Privacy_ScreenCapture", has: (*sys.Lib).MayRecord,
-		then: ", then restart it and run `deskhand stop`",
+		then: ", then restart it",
 	}
 )
 

@@ -13,8 +13,8 @@ import (
 	"deskhand/internal/desktop/macos/sys"
 )
 
-// An input sends events to one window: posted to its process, or, while it is
-// the active window, as if they came from the person's own devices.
+// An input sends events to one window: posted to its process, or, in the
+// foreground, as if they came from the person's own devices.
 type input struct {
 	*mac
 	target target
@@ -35,7 +35,7 @@ func (m *mac) OpenInput(ctx context.Context, w desktop.Window, mode desktop.Mode
 	if err != nil {
 		return nil, err
 	}
-	return &input{mac: m, target: t, real: mode == desktop.Foreground || m.active(ctx, t)}, nil
+	return &input{mac: m, target: t, real: mode == desktop.Foreground}, nil
 }
 
 func errBackground(why string) error {
@@ -117,7 +117,8 @@ func (in *input) Key(ctx context.Context, c desktop.Chord) error {
 	if err != nil {
 		return err
 	}
-	if !in.real && c.Mods.Has(desktop.Meta) {
+	// These go through the menus. A chord such as cmd+down goes to the field itself.
+	if _, isRune := c.Key.Rune(); isRune && !in.real && c.Mods.Has(desktop.Meta) {
 		return errBackground("an app that is not in front ignores most cmd shortcuts, though invoke_menu reaches the same commands")
 	}
 	if err := in.ready(ctx, true); err != nil {

@@ -2,7 +2,6 @@ package macos
 
 import (
 	"image"
-	"os"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -59,9 +58,10 @@ func TestBackgroundRefusesWhatWouldMiss(t *testing.T) {
 	for _, w := range []*window{back.window, front.window, chat.window, person} {
 		m.got(w)
 	}
-	// Once it is the active window, the same call works.
+	must(t, m.input(front.window, desktop.Background).Key(ctx, chord(t, "cmd+down")))
+	m.got(front.window, `key 125 "" flags=100000 held=0`)
 	must(t, m.Activator.Activate(ctx, m.listed(chat.window)))
-	must(t, m.input(chat.window, desktop.Background).Key(ctx, chord(t, "x")))
+	must(t, m.input(chat.window, desktop.Foreground).Key(ctx, chord(t, "x")))
 	m.got(chat.window, `key 7 "x" flags=0 held=0`)
 }
 
@@ -190,7 +190,7 @@ func TestSystemShortcutsAreReserved(t *testing.T) {
 	}
 }
 
-func TestOffChordIsHeardFromThePersonOnly(t *testing.T) {
+func TestOffChordIsHeardAfterTheTapTimedOut(t *testing.T) {
 	t.Parallel()
 	m := newMac(t)
 	var presses atomic.Int32
@@ -198,10 +198,10 @@ func TestOffChordIsHeardFromThePersonOnly(t *testing.T) {
 	must(t, err)
 	defer stop()
 	const keyDown, k, flags, capsLock, timedOut = 10, 40, sys.FlagControl | sys.FlagOption, 0x10000, 0xFFFFFFFE
-	m.lib.tap(keyDown, k, flags, int32(os.Getpid()))
-	m.lib.tap(keyDown, k, sys.FlagControl, 0)
-	m.lib.tap(timedOut, 0, 0, 0) // macOS turns a slow tap off.
+	m.lib.tap(keyDown, k+1, flags)
+	m.lib.tap(keyDown, k, sys.FlagControl)
+	m.lib.tap(timedOut, 0, 0) // macOS turns a slow tap off.
 	m.Windows.(*mac).lib.Flush()
-	m.lib.tap(keyDown, k, flags|capsLock, 0)
+	m.lib.tap(keyDown, k, flags|capsLock)
 	settles(t, 1, presses.Load)
 }

@@ -249,11 +249,7 @@ func (m *mac) find(ctx context.Context, w desktop.Window) (target, error) {
 	if err := m.need(accessibility); err != nil {
 		return target{}, err
 	}
-	surfaces, err := m.lib.Surfaces(false)
-	if err != nil {
-		return target{}, err
-	}
-	s, err := pick(surfaces, w)
+	s, surfaces, err := m.surface(w)
 	if err != nil {
 		return target{}, err
 	}

@@ -65,7 +65,7 @@ type library struct {
 	faults func() string
 	live   func(kind int32) int
 	notify func(pid int32, name uintptr)
-	tap    func(kind uint32, key uint16, flags sys.Flags, sender int32)
+	tap    func(kind uint32, key uint16, flags sys.Flags)
 }
 
 // loadLibrary has answer reply to the library's questions. A negative number is

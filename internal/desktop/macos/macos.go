@@ -94,7 +94,7 @@ func (m *mac) refusal(w desktop.Window, err error) error {
 	if !ok {
 		return err
 	}
-	if _, err := m.surface(w); errors.Is(err, desktop.WindowGone) {
+	if _, _, err := m.surface(w); errors.Is(err, desktop.WindowGone) {
 		return err
 	}
 	switch code {

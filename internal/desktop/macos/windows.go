@@ -47,13 +47,17 @@ func errGone(w desktop.Window) error {
 	return desktop.WindowGone.Errorf("window %d has closed. Use list_windows", w.ID)
 }
 
-// surface returns w as the window server has it now.
-func (m *mac) surface(w desktop.Window) (sys.Surface, error) {
-	surfaces, err := m.lib.Surfaces(false)
-	if err != nil {
-		return sys.Surface{}, err
+// surface returns w as the window server has it now, and the list that held it.
+func (m *mac) surface(w desktop.Window) (s sys.Surface, list []sys.Surface, err error) {
+	for _, onScreenOnly := range []bool{true, false} { // The first list is far shorter.
+		if list, err = m.lib.Surfaces(onScreenOnly); err != nil {
+			break
+		}
+		if s, err = pick(list, w); err == nil {
+			break
+		}
 	}
-	return pick(surfaces, w)
+	return s, list, err
 }
 
 // stack lists what is on screen from front to back, and then the rest.

@@ -126,6 +126,7 @@ func (l *Lib) Trusted(prompt bool) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	defer l.begin().end()
 	if !prompt {
 		return ax.AXIsProcessTrusted(), nil
 	}
@@ -155,7 +156,7 @@ func (l *Lib) root(create func(*axAPI) ref) Element {
 
 // A trip is one message to the app that owns an element.
 type trip struct {
-	scope
+	*scope
 	*axAPI
 	element ref
 }
@@ -191,8 +192,9 @@ func send[T any](ctx context.Context, l *Lib, e Element, call func(*trip) (T, er
 	}
 	return detach(ctx, func() (T, error) {
 		defer func() { <-lane }()
-		t := trip{scope: scope{Lib: l, owned: []ref{object}}, axAPI: ax, element: object}
+		t := trip{scope: l.begin(), axAPI: ax, element: object}
 		defer t.end()
+		t.own(object)
 		if err := ctx.Err(); err != nil {
 			return none, err
 		}

@@ -5,6 +5,7 @@ package sys
 import (
 	"image"
 	"math"
+	"runtime"
 	"strings"
 	"unicode/utf16"
 	"unsafe"
@@ -123,10 +124,22 @@ func (l *Lib) release(object ref) {
 	}
 }
 
-// A scope releases the objects that one call made.
+// A scope releases the objects that one call made. It is also an autorelease
+// pool: some C functions use Objective-C inside, and our threads have no other.
 type scope struct {
 	*Lib
 	owned []ref
+	pool  uintptr
+}
+
+// begin opens a scope, which the same goroutine must end.
+func (l *Lib) begin() *scope {
+	runtime.LockOSThread() // A pool belongs to its thread.
+	s := &scope{Lib: l}
+	if objc, err := l.objc(); err == nil {
+		s.pool = objc.PushPool()
+	}
+	return s
 }
 
 func (s *scope) own(object ref) ref {
@@ -138,6 +151,10 @@ func (s *scope) end() {
 	for _, object := range s.owned {
 		s.release(object)
 	}
+	if objc, err := s.objc(); err == nil {
+		objc.PopPool(s.pool)
+	}
+	runtime.UnlockOSThread()
 }
 
 func (s *scope) text(text string) ref {
@@ -246,7 +263,7 @@ func (cf *cfAPI) typeIDs() typeIDs {
 // BundleInfo returns the CFBundle… and UI… entries of a bundle's Info.plist,
 // which may be XML or binary. It is nil for a folder that is no bundle.
 func (l *Lib) BundleInfo(folder string) Dict {
-	s := scope{Lib: l}
+	s := l.begin()
 	defer s.end()
 	url := s.own(l.cf.CFURLCreateFromFileSystemRepresentation(0, append([]byte(folder), 0), len(folder), true))
 	if url == 0 {

@@ -3,7 +3,6 @@
 package sys
 
 import (
-	"os"
 	"time"
 	"unicode/utf16"
 
@@ -51,7 +50,6 @@ const (
 	fieldAutorepeat         = 8
 	fieldKeycode            = 9
 	fieldTargetPID          = 40
-	fieldSourcePID          = 41
 	fieldWindow             = 51 // private: the window that AppKit hands the event to
 	fieldWindowUnderPointer = 91
 	fieldWindowThatHandles  = 92
@@ -136,7 +134,7 @@ func (l *Lib) Post(e Event) error {
 	if err != nil {
 		return err
 	}
-	s := scope{Lib: l}
+	s := l.begin()
 	defer s.end()
 	// A private source keeps the keys that the person holds out of our events.
 	source := s.own(api.CGEventSourceCreate(statePrivate))
@@ -196,7 +194,7 @@ func (l *Lib) KeyTexts(count uint16) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := scope{Lib: l}
+	s := l.begin()
 	defer s.end()
 	source := s.own(api.CGEventSourceCreate(statePrivate))
 	texts := make([]string, count)
@@ -237,8 +235,7 @@ func (l *Lib) Idle() (time.Duration, error) {
 }
 
 // ListenToKeys calls pressed, on the run loop's thread, for each key that goes
-// down, other than by our own events. It only listens, so it can neither delay
-// nor swallow the person's typing.
+// down. It only listens, so it can neither delay nor swallow the person's typing.
 func (l *Lib) ListenToKeys(pressed func(code uint16, flags Flags)) (stop func(), err error) {
 	api, err := l.events()
 	if err != nil {
@@ -253,7 +250,7 @@ func (l *Lib) ListenToKeys(pressed func(code uint16, flags Flags)) (stop func(),
 		field := func(name uint32) int64 { return api.CGEventGetIntegerValueField(event, name) }
 		if EventType(kind) == tapTimedOut {
 			taps.CGEventTapEnable(port, true)
-		} else if EventType(kind) == KeyDown && field(fieldAutorepeat) == 0 && field(fieldSourcePID) != int64(os.Getpid()) {
+		} else if EventType(kind) == KeyDown && field(fieldAutorepeat) == 0 {
 			pressed(uint16(field(fieldKeycode)), api.CGEventGetFlags(event))
 		}
 	})

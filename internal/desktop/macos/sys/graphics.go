@@ -47,6 +47,7 @@ func (l *Lib) Surfaces(onScreenOnly bool) ([]Surface, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer l.begin().end()
 	options := uint32(listExcludeDesktop)
 	if onScreenOnly {
 		options |= listOnScreenOnly
@@ -86,6 +87,7 @@ func (l *Lib) Session() (Session, error) {
 	if err != nil {
 		return Session{}, err
 	}
+	defer l.begin().end()
 	d, ok := l.take(nil, api.CGSessionCopyCurrentDictionary()).(Dict)
 	if !ok {
 		return Session{}, errNoSession()
@@ -133,6 +135,7 @@ func (l *Lib) MayRecord(prompt bool) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	defer l.begin().end()
 	return api.CGPreflightScreenCaptureAccess() || prompt && api.CGRequestScreenCaptureAccess(), nil
 }
 
@@ -155,7 +158,7 @@ func (l *Lib) Picture(ctx context.Context, w Surface) (*image.RGBA, error) {
 		return nil, err
 	}
 	return detach(ctx, func() (*image.RGBA, error) {
-		s := scope{Lib: l}
+		s := l.begin()
 		defer s.end()
 		none := desktop.NotActionable.Errorf("macOS gave no picture of the window. Read its outline instead")
 		b := w.Bounds

@@ -5,7 +5,6 @@ package sys
 import (
 	"bytes"
 	"math"
-	"runtime"
 	"unsafe"
 
 	"deskhand/internal/desktop"
@@ -156,10 +155,7 @@ func (l *Lib) PasteboardChanges() (uint64, error) {
 	if l.resolve(appKit, "NSPasteboardTypeString") == 0 {
 		return 0, missing("NSPasteboardTypeString", appKit)
 	}
-	// An autorelease pool belongs to its thread.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	defer api.PopPool(api.PushPool())
+	defer l.begin().end()
 	// A message to nil returns nil.
 	board := api.Send(api.Class("NSPasteboard"), api.Selector("generalPasteboard"))
 	if board == 0 {

@@ -66,7 +66,7 @@ typedef struct {
 
 enum {
     kCGMouseEventClickState = 1, kCGMouseEventButtonNumber = 3, kCGKeyboardEventKeycode = 9,
-    kCGScrollWheelEventDeltaAxis1 = 11, kCGScrollWheelEventDeltaAxis2 = 12, kCGEventSourceUnixProcessID = 41,
+    kCGScrollWheelEventDeltaAxis1 = 11, kCGScrollWheelEventDeltaAxis2 = 12,
     kCGMouseEventWindowUnderMousePointer = 91,
 };
 enum { kCGEventKeyDown = 10, kCGEventKeyUp = 11, kCGEventFlagsChanged = 12, kCGEventScrollWheel = 22 };
@@ -169,11 +169,11 @@ void CGEventTapEnable(Ref port, bool enable) {
 }
 
 // fake_tap shows an event to the taps. Any type but a key press disables them first.
-void fake_tap(uint32_t type, uint16_t key, uint64_t flags, pid_t sender) {
+void fake_tap(uint32_t type, uint16_t key, uint64_t flags) {
     pthread_mutex_lock(&lock);
     for (Ref port = watchers; port; port = port->next) {
         if (port->kind != PORT || port->references <= 0 || !port->a) continue;
-        Event e = {.flags = flags, .fields = {[kCGKeyboardEventKeycode] = key, [kCGEventSourceUnixProcessID] = sender}};
+        Event e = {.flags = flags, .fields = {[kCGKeyboardEventKeycode] = key}};
         port->a = type == kCGEventKeyDown;
         enqueue(port->items[0], fake_new(EVENT, type, 0, 0, &e, sizeof e));
     }
