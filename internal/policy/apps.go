@@ -15,6 +15,8 @@ var passwordManagers = []string{
 	"roboform*", "keeperpasswordmanager", "com.callpod.keeper*", "pwsafe", "qtpass", "buttercup",
 	"seahorse", "org.gnome.seahorse*", "org.gnome.world.secrets", "kwalletmanager*", "org.kde.kwalletmanager*",
 	"keychain access", "com.apple.keychainaccess", "com.apple.passwords*",
+	"2bua8c4s2c.com.1password.*", "2bua8c4s2c.com.agilebits.*", "com.keepersecurity.*", "com.keepassium.*",
+	"com.sibersystems.roboform*", "com.outercorner.secrets*", "com.electron.buttercup",
 }
 
 // credentialPrompts ask the person for a secret or a permission.
@@ -24,6 +26,8 @@ var credentialPrompts = []string{
 	"xdg-desktop-portal-gnome", "xdg-desktop-portal-kde", "org.freedesktop.impl.portal.desktop.kde",
 	"securityagent", "com.apple.securityagent", "com.apple.localauthentication.*", "com.apple.usernotificationcenter",
 	"com.apple.accessibility.universalaccessauthwarn", "com.apple.loginwindow",
+	"coreautha", "com.apple.localauthenticationremoteservice", "com.apple.authenticationservices*", "com.apple.screensaver*",
+	"com.apple.coreservices.uiagent", "com.apple.netauthagent", "com.apple.corelocationagent", "com.apple.security.*",
 	"consent", "credentialuibroker", "logonui", "lockapp",
 }
 
@@ -31,6 +35,7 @@ var credentialPrompts = []string{
 var shells = []string{
 	"gnome-shell", "plasmashell", "org.kde.plasmashell", "krunner", "org.kde.krunner", "xfce4-panel", "xfdesktop",
 	"com.apple.dock", "com.apple.controlcenter", "com.apple.systemuiserver", "com.apple.spotlight",
+	"com.apple.notificationcenterui", "com.apple.windowmanager", "com.apple.screencaptureui", "com.apple.textinputmenuagent",
 	"shellexperiencehost", "startmenuexperiencehost", "searchhost", "searchapp",
 }
 
@@ -41,7 +46,7 @@ var browsers = []string{
 	"chromium*", "org.chromium.*", "chrome", "google-chrome*", "google chrome*", "com.google.chrome*",
 	"firefox*", "org.mozilla.*", "librewolf", "waterfox", "tor browser", "zen", "zen-browser",
 	"msedge", "microsoft-edge*", "com.microsoft.edge*", "brave*", "com.brave.*", "vivaldi*", "com.vivaldi.*",
-	"opera", "com.operasoftware.*", "safari", "com.apple.safari*", "company.thebrowser.*",
+	"opera", "com.operasoftware.*", "safari", "com.apple.safari*", "com.kagi.kagimacos*", "com.duckduckgo.macos.browser", "org.torproject.*", "company.thebrowser.*",
 	"epiphany", "org.gnome.epiphany*", "falkon", "org.kde.falkon", "qutebrowser",
 }
 

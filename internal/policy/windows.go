@@ -80,6 +80,8 @@ func (r Rules) Read(w desktop.Window) error {
 		return refuse("the person has excluded this app")
 	case MatchApp(credentialPrompts, w.App, w.AppID):
 		return refuse("this window asks the person for a credential or a permission")
+	case isPane(w, passwordPanes):
+		return refuse("this window shows the person's saved passwords")
 	case strings.Contains(w.Title, PageMarker):
 		return errPage
 	}
@@ -94,6 +96,8 @@ func (r Rules) Drive(w desktop.Window, hostPID int) error {
 	switch {
 	case isShell(w):
 		return refuse("this window is part of the desktop itself")
+	case isPane(w, privacyPanes):
+		return refuse("this window is where the person grants permissions")
 	case showsHost(w) || hostPID != 0 && w.PID == hostPID:
 		return refuse("this window belongs to the agent's own host")
 	}
