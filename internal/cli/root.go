@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"deskhand/internal/daemon"
+	"deskhand/internal/desktop/native"
 )
 
 // Version is the version of deskhand. A release sets it with -ldflags -X.
@@ -98,7 +99,11 @@ func newRoot() *cobra.Command {
 }
 
 // here returns the place of the daemon for this process's desktop.
-func here() (daemon.Place, error) { return daemon.Here(daemon.ThisBuild(Version)) }
+func here() (daemon.Place, error) {
+	place, err := daemon.Here(daemon.ThisBuild(Version))
+	place.Grants = native.Grants
+	return place, err
+}
 
 // withPlace makes a command's RunE of a function that needs [here].
 func withPlace(run func(*cobra.Command, daemon.Place, []string) error) func(*cobra.Command, []string) error {

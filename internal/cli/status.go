@@ -15,6 +15,7 @@ import (
 
 	"deskhand/internal/config"
 	"deskhand/internal/daemon"
+	"deskhand/internal/desktop"
 )
 
 const statusTimeout = 5 * time.Second
@@ -29,6 +30,7 @@ type statusReport struct {
 	Version       string            `json:"version"`
 	Desktop       string            `json:"desktop"`
 	Private       bool              `json:"private"`
+	Grants        desktop.Grants    `json:"grants,omitzero"`
 	SettingsFile  string            `json:"settings_file"`
 	DataDir       string            `json:"data_dir"`
 	Settings      config.Settings   `json:"settings"`
@@ -73,7 +75,7 @@ func newStatusReport(place daemon.Place, s daemon.Status) statusReport {
 	settings := s.Settings.With(overrides)
 	return statusReport{
 		Enabled: settings.Enabled, Memory: settings.Memory, PID: s.PID, Started: s.Started, Goroutines: s.Goroutines,
-		Version: s.Build.Version, Desktop: s.Desktop, Private: s.Private,
+		Version: s.Build.Version, Desktop: s.Desktop, Private: s.Private, Grants: s.Grants,
 		SettingsFile: place.Dirs.File(), DataDir: place.Dirs.Data, Settings: settings, SettingsError: s.Broken,
 		Pending: s.Pending, Agents: s.Agents, Holds: s.Holds, Privates: s.Privates, Recoveries: s.Recoveries,
 	}
@@ -97,6 +99,11 @@ func (r statusReport) print(out io.Writer) error {
 		row("daemon", "not running; it starts when it is needed")
 	} else {
 		row("daemon", "pid %d, version %s, up %v", r.PID, r.Version, time.Since(r.Started).Round(time.Second))
+	}
+	if g := r.Grants; len(g.Missing) > 0 {
+		row("grants", "those of %q, which lacks %s (see `deskhand doctor`)", g.Holder, strings.Join(g.Missing, " and "))
+	} else if g.Holder != "" {
+		row("grants", "those of %q", g.Holder)
 	}
 	for _, a := range r.Agents {
 		row("agent", "%q, pid %d", a.Name, a.PID)

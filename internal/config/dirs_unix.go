@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"syscall"
 )
@@ -17,6 +18,9 @@ func RuntimeBase() string {
 	uid := strconv.Itoa(os.Getuid())
 	if session := filepath.Join("/run/user", uid); ownedDir(session) == nil {
 		return filepath.Join(session, "deskhand")
+	}
+	if runtime.GOOS == "darwin" { // macOS clears /tmp of files that lie unused for three days.
+		return "/var/tmp/deskhand-" + uid
 	}
 	return "/tmp/deskhand-" + uid
 }

@@ -118,6 +118,7 @@ func (d *Daemon) checkIdle() {
 func (d *Daemon) yields(h hello) bool {
 	pending := len(d.Settings.Pending()) > 0
 	stamp := desktopStamp(d.Desktop)
+	outranked := d.outrankedBy(h)
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -128,6 +129,8 @@ func (d *Daemon) yields(h hello) bool {
 		d.stopLocked("another session has its display")
 	case idle && h.Build.newerThan(d.Build):
 		d.stopLocked("a newer build takes over")
+	case idle && outranked:
+		d.stopLocked("a client with more of the system's grants takes over")
 	}
 	return d.reason != ""
 }

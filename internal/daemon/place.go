@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"deskhand/internal/config"
+	"deskhand/internal/desktop"
 )
 
 const sandboxVariable = "DESKHAND_SANDBOX"
@@ -29,6 +30,9 @@ type Place struct {
 	// Env is the environment for a daemon that has to be started, and Command is
 	// its command line: this program with the argument "daemon" if empty.
 	Env, Command []string
+
+	// Grants tells what the system allows this process. It may be nil.
+	Grants func() desktop.Grants
 }
 
 // Here returns the place of this process's desktop. It first adds to the

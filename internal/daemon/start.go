@@ -41,8 +41,11 @@ func (p Place) Start(ctx context.Context) (*Conn, error) {
 
 func (p Place) start(ctx context.Context, h hello) (*Conn, error) {
 	h.Build, h.Replace = p.Build, true
-	for range attempts {
+	for attempt := range attempts {
 		conn, err := connect(ctx, p.base(), h)
+		if err == nil && attempt == 0 {
+			conn, err = p.offerGrants(ctx, conn, h)
+		}
 		if !errors.Is(err, ErrNotRunning) {
 			return conn, err
 		}

@@ -145,7 +145,7 @@ func (d *Daemon) welcome(v *visitor, r *bufio.Reader) bool {
 }
 
 func (d *Daemon) greeting() Greeting {
-	return Greeting{Protocol: protocol, Build: d.Build, PID: os.Getpid(), Desktop: d.Desktop, Private: d.Private}
+	return Greeting{Protocol: protocol, Build: d.Build, PID: os.Getpid(), Desktop: d.Desktop, Private: d.Private, Grants: d.grants()}
 }
 
 // answer turns a panic into a refusal, so that one bad call ends no other.

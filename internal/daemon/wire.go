@@ -59,6 +59,7 @@ type hello struct {
 	Build    Build             `json:"build"`
 	Replace  bool              `json:"replace,omitempty"` // the sender will start a daemon if this one leaves
 	Client   *tools.ClientInfo `json:"client,omitempty"`
+	Grants   desktop.Grants    `json:"grants,omitzero"` // the sender's, if they exceed the daemon's
 }
 
 // A Greeting is a daemon's answer to a new connection.
@@ -68,6 +69,8 @@ type Greeting struct {
 	PID      int    `json:"pid"`
 	Desktop  string `json:"desktop"`
 	Private  bool   `json:"private"`
+
+	Grants desktop.Grants `json:"grants,omitzero"`
 }
 
 func refusalFrame(id uint64, err error) frame {

@@ -1,0 +1,13 @@
+package native
+
+import (
+	"context"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/macos"
+)
+
+func open(ctx context.Context) (*desktop.Backend, error) { return macos.Open(ctx) }
+
+// Grants tells what the system allows this process, without asking the person.
+func Grants() desktop.Grants { return macos.Grants() }
