@@ -1,6 +1,7 @@
 package macos
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -42,6 +43,7 @@ type (
 	axError struct{}
 )
 
+// compiled is the fake library. FAKE_CC names a cross compiler, for a run under QEMU.
 var compiled = sync.OnceValues(func() ([]byte, error) {
 	folder, err := os.MkdirTemp("", "fakemac")
 	if err != nil {
@@ -51,7 +53,7 @@ var compiled = sync.OnceValues(func() ([]byte, error) {
 	sources, _ := filepath.Glob("testdata/fake/*.c")
 	path := filepath.Join(folder, "fake.so")
 	flags := []string{"-D_GNU_SOURCE", "-shared", "-fPIC", "-pthread", "-Wall", "-Wno-unused-value", "-Wl,-Bsymbolic", "-o", path}
-	if output, err := exec.Command("gcc", append(flags, sources...)...).CombinedOutput(); err != nil {
+	if output, err := exec.Command(cmp.Or(os.Getenv("FAKE_CC"), "gcc"), append(flags, sources...)...).CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("gcc: %w\n%s", err, output)
 	}
 	return os.ReadFile(path)

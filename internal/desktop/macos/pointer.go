@@ -30,13 +30,13 @@ func (in *input) Pointer(ctx context.Context, events []desktop.PointerEvent) err
 		if in.lib.CanAim() != nil {
 			return errBackground("of this version a click cannot be aimed at a window that is not in front")
 		}
-		if in.drags(events) {
+		if drags(events) {
 			return errBackground("a drag follows the real pointer, so it cannot be done in the background")
 		}
 	}
-	for _, pe := range events {
-		// While a button is down the app may answer nothing, and keeps the events anyway.
-		if len(in.held) == 0 {
+	for i, pe := range events {
+		// A release follows its press unasked: the app may answer nothing in between.
+		if i == 0 || len(in.held) == 0 {
 			if err := in.ready(ctx, false); err != nil {
 				return err
 			}
@@ -51,15 +51,17 @@ func (in *input) Pointer(ctx context.Context, events []desktop.PointerEvent) err
 	return nil
 }
 
-func (in *input) drags(events []desktop.PointerEvent) bool {
-	down := len(in.held) > 0
+// drags also holds for events that leave a button down: the press must not go
+// out, or refusing the moves that follow would turn the drag into a click.
+func drags(events []desktop.PointerEvent) bool {
+	down := false
 	for _, pe := range events {
 		if pe.Kind == desktop.Move && down {
 			return true
 		}
 		down = pe.Kind == desktop.Down || down && pe.Kind != desktop.Up
 	}
-	return false
+	return down
 }
 
 func (in *input) point(ctx context.Context, pe desktop.PointerEvent) error {

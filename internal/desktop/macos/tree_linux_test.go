@@ -181,16 +181,22 @@ func TestRuneOffsetInvertsUTF16(t *testing.T) {
 	})
 }
 
-func TestMenuBarActsOnlyOnTheAppsOwnFocusedWindow(t *testing.T) {
-	t.Parallel()
-	m := newMac(t)
-	app := m.launch("Notes", "test.notes")
-	back, front := m.form(app, "Back"), m.form(app, "Front")
+// menuBar gives an app its menus, and returns File > Export…, which opens a dialog.
+func (m *fakeMac) menuBar(app *fakeApp) *node {
 	bar := m.add(app.root, "AXMenuBar", "", image.Rect(0, 0, 1440, 24))
 	m.add(bar, "AXMenuBarItem", "Apple", image.Rect(0, 0, 40, 24))
 	menu := m.add(m.add(bar, "AXMenuBarItem", "File", image.Rect(40, 0, 80, 24)), "AXMenu", "", image.Rectangle{})
 	item := m.add(menu, "AXMenuItem", "Export…", image.Rectangle{})
 	m.do(func() { app.root.attrs["AXMenuBar"], item.blocks = bar, true })
+	return item
+}
+
+func TestMenuBarActsOnlyOnTheAppsOwnFocusedWindow(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	app := m.launch("Notes", "test.notes")
+	back, front := m.form(app, "Back"), m.form(app, "Front")
+	item := m.menuBar(app)
 	m.person()
 	root := m.tree(front.window, desktop.TreeOptions{})
 	if named(root, "File") == nil || named(root, "Export…") != nil || named(root, "Apple") != nil || named(root, "Back") != nil {
