@@ -95,6 +95,16 @@ func TestTypingStopsWhenTheKeysGoElsewhere(t *testing.T) {
 	}
 }
 
+func TestPopoverTakesKeysForItsWindow(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	f := m.form(m.launch("Notes", "test.notes"), "Form")
+	popover := m.show(f.button, "AXPopover", "", image.Rect(110, 170, 300, 260))
+	m.do(func() { popover.node.attrs["AXWindow"] = f.node })
+	must(t, m.input(f.window, desktop.Foreground).Key(t.Context(), chord(t, "x")))
+	m.got(popover, `key 7 "x" flags=0 held=0`)
+}
+
 func TestSecureInputOfTheTargetStopsKeys(t *testing.T) {
 	t.Parallel()
 	m := newMac(t)

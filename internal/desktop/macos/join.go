@@ -55,7 +55,12 @@ func (m *mac) askApp(ctx context.Context, a *app, surfaces []sys.Surface) (appSt
 		j.add(ctx, e)
 	}
 	j.addSheets(ctx)
-	j.focused = j.idOf(focused)
+	if j.focused = j.idOf(focused); j.focused == 0 && focused != 0 {
+		// A popover takes the keys for the window that it hangs from.
+		if d := j.read(ctx, focused, "AXRole", "AXWindow"); d.Text("AXRole") == "AXPopover" {
+			j.focused = j.idOf(sys.Get[sys.Element](d, "AXWindow"))
+		}
+	}
 	for range j.frames { // A sheet, or a sheet's sheet, takes its owner's keys.
 		for id, f := range j.frames {
 			if f.owner != 0 && f.owner == j.focused {

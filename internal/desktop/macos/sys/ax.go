@@ -86,7 +86,7 @@ func (l *Lib) loadAX() (*axAPI, error) {
 	}
 	// Only a timeout on the system-wide element holds for all elements.
 	if system := ax.AXUIElementCreateSystemWide(); system != 0 {
-		ax.AXUIElementSetMessagingTimeout(system, messagingTimeout)
+		_ = ax.AXUIElementSetMessagingTimeout(system, messagingTimeout) // The default has an end too.
 		l.cf.CFRelease(system)
 	}
 	return ax, nil
@@ -308,9 +308,10 @@ func (l *Lib) Actions(ctx context.Context, e Element) ([]string, error) {
 // Perform asks for an action. After [ErrCannotComplete] it may well have begun.
 func (l *Lib) Perform(ctx context.Context, e Element, action string) error {
 	_, err := send(ctx, l, e, func(t *trip) (struct{}, error) {
-		t.AXUIElementSetMessagingTimeout(t.element, actionTimeout)
-		defer t.AXUIElementSetMessagingTimeout(t.element, 0) // Zero restores the global timeout.
-		return struct{}{}, t.AXUIElementPerformAction(t.element, t.text(action)).orNil()
+		_ = t.AXUIElementSetMessagingTimeout(t.element, actionTimeout)
+		code := t.AXUIElementPerformAction(t.element, t.text(action))
+		_ = t.AXUIElementSetMessagingTimeout(t.element, 0) // Zero restores the global timeout.
+		return struct{}{}, code.orNil()
 	})
 	return err
 }

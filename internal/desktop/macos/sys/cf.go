@@ -11,12 +11,11 @@ import (
 	"unsafe"
 )
 
-// A Point is a CGPoint, and a Size a CGSize. The unit is the point, and the
-// origin is the top left of the main display.
-type (
-	Point struct{ X, Y float64 }
-	Size  struct{ W, H float64 }
-)
+// A Point is a CGPoint. The origin is the top left of the main display.
+type Point struct{ X, Y float64 }
+
+// A Size is a CGSize.
+type Size struct{ W, H float64 }
 
 // A Rect is a CGRect.
 type Rect struct{ X, Y, W, H float64 }

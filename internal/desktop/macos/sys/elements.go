@@ -57,7 +57,7 @@ func (l *Lib) intern(ax *axAPI, object ref) Element {
 		l.dropOldest()
 	}
 	var pid int32
-	ax.AXUIElementGetPid(object, &pid) // It fails for the system-wide element, whose pid is then 0.
+	_ = ax.AXUIElementGetPid(object, &pid) // It fails for the system-wide element, whose pid is then 0.
 	e := &element{id: Element(t.clock), object: l.cf.CFRetain(object), hash: hash, pid: int(pid), used: t.clock}
 	t.byID[e.id], t.byHash[hash] = e, append(t.byHash[hash], e)
 	return e.id

@@ -141,7 +141,7 @@ func (l *Lib) Post(e Event) error {
 	if source != 0 {
 		api.CGEventSourceSetLocalEventsSuppressionInterval(source, 0)
 	}
-	event := s.own(api.create(source, e))
+	event := s.own(l.createEvent(api, source, e))
 	if event == 0 {
 		return errNoSession()
 	}
@@ -175,9 +175,11 @@ func (l *Lib) Post(e Event) error {
 	return nil
 }
 
-func (api *eventAPI) create(source ref, e Event) ref {
+func (l *Lib) createEvent(api *eventAPI, source ref, e Event) ref {
 	switch e.Type {
 	case KeyDown, KeyUp: // For a modifier's code this makes a flags-changed event.
+		l.toolboxMu.Lock() // It looks the layout up in HIToolbox.
+		defer l.toolboxMu.Unlock()
 		return api.CGEventCreateKeyboardEvent(source, e.Code, e.Type == KeyDown)
 	case Wheel:
 		return api.CGEventCreateScrollWheelEvent2(source, unitLine, 2, e.Up, e.Left, 0)
@@ -188,7 +190,7 @@ func (api *eventAPI) create(source ref, e Event) ref {
 
 // KeyTexts returns what the key codes below count type in the current layout,
 // with no modifier. It reads that from events that it never posts, because the
-// Text Input Sources API may be called on the main thread only.
+// Text Input Sources API is meant for the main thread.
 func (l *Lib) KeyTexts(count uint16) ([]string, error) {
 	api, err := l.events()
 	if err != nil {
@@ -199,7 +201,7 @@ func (l *Lib) KeyTexts(count uint16) ([]string, error) {
 	source := s.own(api.CGEventSourceCreate(statePrivate))
 	texts := make([]string, count)
 	for code := range count {
-		event := s.own(api.CGEventCreateKeyboardEvent(source, code, true))
+		event := s.own(l.createEvent(api, source, Event{Type: KeyDown, Code: code}))
 		if event == 0 {
 			return nil, errNoSession()
 		}
