@@ -41,6 +41,8 @@ lint-go: $(LINT)
 		GOOS=$$os go vet -tags long $(PKG); \
 		GOOS=$$os $(LINT) run --allow-parallel-runners $(PKG); \
 	done
+	GOOS=darwin GOARCH=arm64 go vet ./internal/desktop/macos/... ./cmd/...
+	GOOS=darwin GOARCH=arm64 $(LINT) run --allow-parallel-runners ./internal/desktop/macos/...
 
 $(LINT):
 	GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

@@ -10,6 +10,9 @@ import (
 //go:embed window.jxa
 var appKitWindow string
 
+// The script tells its state itself, so nothing else here uses the reporter.
+var _ = (*reporter).update
+
 // showWindow becomes an AppKit window through osascript, which every Mac has. It
 // so shares no binding with the back end that it tests.
 func showWindow(l look, _ *reporter) error {
