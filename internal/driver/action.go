@@ -216,7 +216,7 @@ func (a *act) actOn(ctx context.Context, e *desktop.Element, action desktop.Acti
 	if a.Actor == nil {
 		return a.lacks("element actions")
 	}
-	if err := a.raise(ctx); err != nil {
+	if err := a.shield(ctx); err != nil {
 		return err
 	}
 	return within(ctx, a.Window, patienceTree, func(ctx context.Context) error { return a.Actor.Act(ctx, a.Window, e.Ref, action, text) })

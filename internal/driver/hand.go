@@ -28,6 +28,16 @@ func (a *act) raise(ctx context.Context) error {
 	return within(ctx, a.Window, patience, func(ctx context.Context) error { return a.Activator.Activate(ctx, a.Window) })
 }
 
+// shield comes before an action that reaches the app by another channel. An open
+// route keeps the menus and dialogs that follow away from the person's devices.
+func (a *act) shield(ctx context.Context) error {
+	if err := a.raise(ctx); err != nil {
+		return err
+	}
+	_ = a.send(ctx, false, func(desktop.Input) error { return nil }) // The action works without one, as on a minimized window.
+	return ctx.Err()
+}
+
 // send gives events the open route. Where that refuses and the person already has
 // the window active, real input disturbs nothing, so it tries that.
 func (a *act) send(ctx context.Context, keys bool, events func(desktop.Input) error) error {
