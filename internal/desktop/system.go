@@ -99,3 +99,9 @@ type Processes interface {
 	// Kill ends a process by force.
 	Kill(pid int) error
 }
+
+// CommandLines is an extra of some [Processes].
+type CommandLines interface {
+	// CommandLine returns a process's arguments joined by spaces, or "".
+	CommandLine(pid int) string
+}

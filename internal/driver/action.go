@@ -11,7 +11,7 @@ import (
 	"deskhand/internal/policy"
 )
 
-// An Action is one of [Click], [Drag], [Scroll], [Type], [Key], [SetValue] and [Menu].
+// An Action is one of [Click], [Drag], [Scroll], [Type], [Key], [SetValue], [Menu] and [Channel].
 type Action interface {
 	run(ctx context.Context, a *act) error
 }
@@ -22,6 +22,8 @@ type Request struct {
 	On     Locator
 	Mode   desktop.Mode
 	Action Action
+	// Anchor asks for [Outcome.Anchor], which costs time.
+	Anchor bool
 }
 
 // An Effect is what was seen of an action.
@@ -43,6 +45,9 @@ type Outcome struct {
 	Effect  Effect
 	Notes   []string
 	Report  Report // empty within a [Batch]
+	Anchor  *Anchor
+	// OnScreen is At as a position on the screen, if the person can see it there.
+	OnScreen *image.Point
 }
 
 // An act is an action in progress.
@@ -50,6 +55,7 @@ type act struct {
 	*call
 	Outcome
 	on      Locator
+	origin  image.Point // what anchored pixels count from
 	events  *signal
 	batched bool
 
@@ -77,7 +83,7 @@ func (d *Driver) do(ctx context.Context, client *Client, r Request, batch *Batch
 		if r.WindowID == 0 {
 			r.WindowID, _ = c.windowWith(r.On.Index)
 		}
-		err := a.inTurn(ctx, r.Target, batch, func() error { return a.perform(ctx, r.Action, batch) })
+		err := a.inTurn(ctx, r.Target, batch, func() error { return a.perform(ctx, r, batch) })
 		if err == nil && !a.batched {
 			a.Report, err = c.report(ctx, batch, a.latest)
 		}
@@ -123,7 +129,7 @@ func (a *act) inTurn(ctx context.Context, t Target, batch *Batch, work func() er
 }
 
 // perform aims the action, sends it and waits for its effect.
-func (a *act) perform(ctx context.Context, action Action, batch *Batch) error {
+func (a *act) perform(ctx context.Context, r Request, batch *Batch) (err error) {
 	if a.batched {
 		if err := a.followDialogs(ctx); err != nil {
 			return err
@@ -136,13 +142,19 @@ func (a *act) perform(ctx context.Context, action Action, batch *Batch) error {
 		return err
 	}
 	batch.touch(a.call, a.before)
+	if r.Anchor {
+		if a.Anchor, err = a.anchor(ctx, r.Action); err != nil {
+			return err
+		}
+	}
 
 	person, _ := a.active()
 	stamps := a.stamps(ctx)
 	defer a.putBack(ctx, person)
-	if err := action.run(ctx, a); err != nil {
+	if err := r.Action.run(ctx, a); err != nil {
 		return a.orGone(ctx, a.Window, err)
 	}
+	a.OnScreen = a.onScreen()
 	if err := a.settle(ctx); err != nil {
 		return err
 	}
@@ -153,12 +165,24 @@ func (a *act) perform(ctx context.Context, action Action, batch *Batch) error {
 // follow returns the events of w and of the window list, until release is called.
 func (c *call) follow(ctx context.Context, w desktop.Window) (events *signal, release func()) {
 	t := c.tracker(w)
-	stops := append(watch(ctx, c.Watchers, desktop.Window{}, t.events.notify), t.hold(ctx, w))
-	return &t.events, func() {
-		for _, stop := range stops {
-			stop()
+	return &t.events, all(watchAll(ctx, c.Watchers, desktop.Window{}, t.events.notify), t.hold(ctx, w))
+}
+
+// onScreen returns where the action's point is on the screen, unless that is unknown or covered.
+func (a *act) onScreen() *image.Point {
+	if a.At == nil || !a.Window.Placed || !a.Window.OnScreen() {
+		return nil
+	}
+	at := a.At.Add(a.Window.Bounds.Min)
+	for _, w := range a.windows {
+		if w.ID == a.Window.ID {
+			break
+		}
+		if w.OnScreen() && at.In(w.Bounds) {
+			return nil
 		}
 	}
+	return &at
 }
 
 // aim reads the window, finds the element or point, and asks the gate about both.

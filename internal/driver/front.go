@@ -111,9 +111,7 @@ func (c *call) readFront(ctx context.Context, r *Reading, opts FrontOptions) err
 // switch goes off or the driver is stopped. Events tell nothing of the screen.
 func (d *Driver) Follow(ctx context.Context, client *Client, w desktop.Window, notify func(desktop.Event)) error {
 	return d.connected(ctx, client, func(ctx context.Context, c *connection) error {
-		for _, stop := range watch(ctx, c.Watchers, w, notify) {
-			defer stop()
-		}
+		defer watchAll(ctx, c.Watchers, w, notify)()
 		return c.await(ctx)
 	})
 }

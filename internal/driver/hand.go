@@ -89,22 +89,32 @@ func (h *hand) close() {
 // person was in if the action took it. If they have moved on, it stays theirs.
 func (a *act) putBack(ctx context.Context, person desktop.Window) {
 	a.hand.close()
-	ours := func(w desktop.Window) bool {
-		_, old := windowByID(a.siblings, w.ID)
-		return w.ID == a.Window.ID || !old && slices.Contains(a.family(a.Window), w)
-	}
-	if person.ID == 0 || person.ID == a.Window.ID || person.ID == a.Window.Owner || a.Activator == nil {
+	if person.ID == a.Window.ID || person.ID == a.Window.Owner {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	if a.list(ctx) != nil {
-		return
+	if _, err := a.giveBack(ctx, person, func(w desktop.Window) bool {
+		_, old := windowByID(a.siblings, w.ID)
+		_, stillOpen := windowByID(a.windows, a.Window.ID)
+		return w.ID == a.Window.ID || !old && slices.Contains(a.family(a.Window), w) || a.hand.raised && !stillOpen
+	}); err != nil {
+		a.note("the person's window did not get its focus back")
 	}
-	_, stillOpen := windowByID(a.windows, a.Window.ID)
-	if now, _ := a.active(); now.ID != person.ID && (ours(now) || a.hand.raised && !stillOpen) {
-		if _, open := windowByID(a.windows, person.ID); open && a.Activator.Activate(ctx, person) != nil {
-			a.note("the person's window did not get its focus back")
-		}
+}
+
+// giveBack activates the person's window if one of ours has taken its focus, and
+// reports whether one had.
+func (c *call) giveBack(ctx context.Context, person desktop.Window, ours func(desktop.Window) bool) (bool, error) {
+	if person.ID == 0 || c.Activator == nil {
+		return false, nil
 	}
+	if err := c.list(ctx); err != nil {
+		return false, err
+	}
+	now, _ := c.active()
+	if _, open := windowByID(c.windows, person.ID); !open || now.ID == person.ID || !ours(now) {
+		return false, nil
+	}
+	return true, within(ctx, person, patience, func(ctx context.Context) error { return c.Activator.Activate(ctx, person) })
 }

@@ -28,7 +28,8 @@ type Locator struct {
 	Role desktop.Role
 	Name string
 	Row  string // the label of the element's row, to tell equal elements apart
-	Nth  int    // which of several equal elements, from 1; 0 if there must be one
+	// Nth picks among equal elements, from 1, if there are exactly Of of them.
+	Nth, Of int
 
 	Pixel *Pixel
 }
@@ -47,6 +48,9 @@ func (l Locator) String() string {
 	if l.Row != "" {
 		text += " in row " + outline.Quote(l.Row, 100)
 	}
+	if l.Nth > 0 {
+		text += fmt.Sprintf(" (number %d of %d such)", l.Nth, l.Of)
+	}
 	return text
 }
 
@@ -55,8 +59,10 @@ func (l Locator) find(lines []outline.Line) []outline.Line {
 		inClosedMenu := m.Role == desktop.MenuItem && m.State.Has(desktop.Offscreen)
 		return inClosedMenu && l.Role != desktop.MenuItem || l.Row != "" && m.RowLabel() != l.Row
 	})
-	if l.Nth > 0 {
-		return found[min(l.Nth-1, len(found)):min(l.Nth, len(found))]
+	if l.Nth > 0 && (len(found) != l.Of || l.Nth > l.Of) {
+		return nil
+	} else if l.Nth > 0 {
+		return found[l.Nth-1 : l.Nth]
 	}
 	return found
 }
@@ -68,12 +74,7 @@ func (a *act) locate(ctx context.Context) error {
 		err error
 	)
 	switch {
-	case a.on.Pixel != nil:
-		at, err := a.point(ctx, a.Window, *a.on.Pixel)
-		a.At = &at
-		return err
 	case a.on.Index == 0 && !a.on.ByName():
-		return nil
 	case a.before.tree == nil:
 		return a.before.noTree
 	case a.on.Index != 0:
@@ -81,7 +82,22 @@ func (a *act) locate(ctx context.Context) error {
 	default:
 		l, err = a.byName(ctx)
 	}
-	a.Element = &l
+	if err != nil {
+		return err
+	}
+	if a.on.Pixel == nil {
+		if l.Element != nil {
+			a.Element = &l
+		}
+		return nil
+	}
+	if l.Element != nil {
+		a.origin = l.Bounds.Min
+	}
+	at, err := a.pointOf(ctx, *a.on.Pixel)
+	if a.At = &at; err == nil && l.Element != nil && (!at.In(l.Bounds) || l.State.Has(desktop.Offscreen)) {
+		err = desktop.NotActionable.Errorf("the recorded point no longer lies on %s. Bring it into view, at its recorded size", name(l))
+	}
 	return err
 }
 

@@ -14,6 +14,9 @@ import (
 type Pixel struct {
 	X, Y     float64
 	FromZoom bool
+	// Anchored makes X and Y the window's own units, from the top left of the
+	// locator's element or else of the window. See [Anchor].
+	Anchored bool
 }
 
 func (c *call) capture(ctx context.Context, w desktop.Window) (img *image.RGBA, err error) {

@@ -149,7 +149,7 @@ type Drag struct {
 
 func (d Drag) run(ctx context.Context, a *act) error {
 	from := *a.At
-	to, err := a.point(ctx, a.Window, d.To)
+	to, err := a.pointOf(ctx, d.To)
 	if err != nil {
 		return err
 	}

@@ -64,12 +64,23 @@ func (d *Driver) BringToFront(ctx context.Context, client *Client, t Target) (w 
 	err = d.enter(ctx, client, func(ctx context.Context, c *call) error {
 		a := &act{call: c}
 		return a.inTurn(ctx, t, new(Batch), func() error {
-			if w = a.Window; len(c.listable(ctx, []desktop.Window{w})) == 0 {
-				return c.rules.Content(w, nil)
+			w = a.Window
+			if err := c.admitWindow(ctx, w); err != nil {
+				return err
 			}
 			a.Mode, a.Window.Active = desktop.Foreground, false
 			return a.raise(ctx)
 		})
 	})
 	return w, err
+}
+
+// Overlay runs draw with the desktop's overlay, while the switch is on and the screen unlocked.
+func (d *Driver) Overlay(ctx context.Context, client *Client, draw func(context.Context, desktop.Overlay) error) error {
+	return d.enter(ctx, client, func(ctx context.Context, c *call) error {
+		if c.Backend.Overlay == nil {
+			return c.lacks("overlay for the agent's cursor")
+		}
+		return draw(ctx, c.Backend.Overlay)
+	})
 }

@@ -86,6 +86,20 @@ func watch(ctx context.Context, watchers []desktop.Watcher, w desktop.Window, no
 	return stops
 }
 
+// watchAll is watch with one function that stops it.
+func watchAll(ctx context.Context, watchers []desktop.Watcher, w desktop.Window, notify func(desktop.Event)) (stop func()) {
+	return all(watch(ctx, watchers, w, notify)...)
+}
+
+// all returns a function that calls each of fs.
+func all(fs ...func()) func() {
+	return func() {
+		for _, f := range fs {
+			f()
+		}
+	}
+}
+
 func (t *tracker) release() {
 	t.watchMu.Lock()
 	defer t.watchMu.Unlock()
@@ -128,9 +142,7 @@ func (t *tracker) stopLocked() {
 	if t.linger != nil {
 		t.linger.Stop()
 	}
-	for _, stop := range t.stops {
-		stop()
-	}
+	all(t.stops...)()
 	t.stops = nil
 	t.events.onNext(nil)
 	t.events.notify(desktop.Repainted) // What happens from now on goes unseen.

@@ -105,11 +105,7 @@ func (w *waiter) keepWatching(ctx context.Context, window desktop.Window) {
 	if window.ID != 0 {
 		stops = append(stops, w.tracker(window).hold(ctx, window))
 	}
-	w.held[window.ID] = func() {
-		for _, stop := range stops {
-			stop()
-		}
-	}
+	w.held[window.ID] = all(stops...)
 }
 
 func (w *waiter) present(ctx context.Context) (bool, error) {

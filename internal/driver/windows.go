@@ -164,10 +164,10 @@ func (c *call) active() (desktop.Window, bool) {
 	return c.windows[i], true
 }
 
-// ancestry returns the client's process and its ancestors, nearest first.
-func (c *call) ancestry() []int {
+// ancestry returns a process and its ancestors, nearest first.
+func (c *call) ancestry(pid int) []int {
 	var pids []int
-	for pid := c.client.PID; pid > 1 && c.Processes != nil && !slices.Contains(pids, pid); {
+	for pid > 1 && c.Processes != nil && !slices.Contains(pids, pid) {
 		pids = append(pids, pid)
 		p, err := c.Processes.Process(pid)
 		if err != nil {
@@ -180,7 +180,7 @@ func (c *call) ancestry() []int {
 
 // hostPID returns the process that shows the agent's own window, or 0.
 func (c *call) hostPID() int {
-	for _, pid := range c.ancestry() {
+	for _, pid := range c.ancestry(c.client.PID) {
 		if slices.ContainsFunc(c.windows, func(w desktop.Window) bool { return w.PID == pid }) {
 			return pid
 		}

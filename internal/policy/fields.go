@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 
 	"deskhand/internal/desktop"
@@ -14,6 +15,15 @@ var secretWords = []string{
 	"密码", "密碼", "口令", "パスワード", "비밀번호",
 	"ccnum", "cccsc", "ccexp", "cardnum", "creditcard", "debitcard", "cardverification", "securitycode", "cvv", "cvc",
 	"kartennummer", "numérodecarte", "cryptogramme", "númerodetarjeta", "номеркарты", "卡号", "卡號", "安全码", "安全碼", "カード番号",
+}
+
+// SecretWords returns the words that mark a field as protected, for a check that
+// runs inside a page.
+func SecretWords() []string { return slices.Clone(secretWords) }
+
+// Script is the refusal to run a script where it could reach a protected field.
+func Script() error {
+	return desktop.Protected.Errorf("this page has a password or payment card field, which a script could read. Use get_text, query_dom or click")
 }
 
 func looksSecret(e *desktop.Element) bool {

@@ -88,6 +88,32 @@ func (r Rules) Read(w desktop.Window) error {
 	return nil
 }
 
+// ExcludedSite is the refusal for a page on an excluded site.
+func ExcludedSite() error { return refuse("the person has excluded this site") }
+
+// Launch refuses to start an app, given by its names, that could not be driven.
+func (r Rules) Launch(names ...string) error {
+	for _, name := range names {
+		if err := r.Drive(desktop.Window{App: name}, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Kill refuses to end a process that is not an ordinary app of the person's.
+func Kill(p desktop.Process, hasWindow, runsAgent bool) error {
+	switch {
+	case runsAgent:
+		return refuse("this process runs the agent itself")
+	case !p.Mine:
+		return refuse("this process belongs to another user")
+	case !hasWindow:
+		return refuse("this process has no window, and only apps can be ended")
+	}
+	return nil
+}
+
 var errPage = refuse("this window shows deskhand's own controls")
 
 // Drive refuses a window that may get no input. hostPID is the process that shows
@@ -114,7 +140,7 @@ func (r Rules) Content(w desktop.Window, tree *desktop.Element) error {
 		if e.Role == desktop.Document && e.URL != "" {
 			located = true
 			if r.ExcludesURL(e.URL) {
-				return refuse("the person has excluded the site that this window shows")
+				return ExcludedSite()
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/atspi"
+	"deskhand/internal/desktop/freedesktop"
 	"deskhand/internal/desktop/x11"
 )
 
@@ -15,6 +16,7 @@ func open(ctx context.Context) (*desktop.Backend, error) {
 		return nil, err
 	}
 	b := display.Backend()
+	b.Apps, b.Processes = freedesktop.Launcher{}, freedesktop.Processes{}
 	addTrees(b, atspi.Open(ctx, atspi.Options{BusAddress: display.AccessibilityBus, Popups: display.Menus}))
 	return b, nil
 }

@@ -1,0 +1,83 @@
+package freedesktop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"deskhand/internal/desktop"
+)
+
+// Launcher starts the apps that have a desktop file.
+type Launcher struct{}
+
+func applicationDirs() []string {
+	home, _ := os.UserHomeDir()
+	dirs := filepath.SplitList(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local/share")) + ":" +
+		cmp.Or(os.Getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share:/var/lib/flatpak/exports/share:/var/lib/snapd/desktop"))
+	for i, dir := range dirs {
+		dirs[i] = filepath.Join(dir, "applications")
+	}
+	return dirs
+}
+
+// Installed implements [desktop.Launcher]. It lists what an app menu would.
+func (Launcher) Installed(ctx context.Context) ([]desktop.App, error) {
+	var apps []desktop.App
+	seen := map[string]bool{}
+	for _, dir := range applicationDirs() {
+		_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, _ fs.DirEntry, _ error) error { // Most folders do not exist.
+			id, isEntry := strings.CutSuffix(strings.ReplaceAll(path, "/", "-"), ".desktop")
+			if isEntry && !seen[id] {
+				seen[id] = true
+				if app, ok := appAt(id, filepath.Join(dir, path)); ok {
+					apps = append(apps, app)
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	return apps, ctx.Err()
+}
+
+func appAt(id, path string) (desktop.App, bool) {
+	text, err := os.ReadFile(path)
+	e := parseEntry(string(text))
+	if err != nil || e["Type"] != "Application" || e["Hidden"] == "true" || e["NoDisplay"] == "true" || e["Terminal"] == "true" {
+		return desktop.App{}, false
+	}
+	_, err = exec.LookPath(cmp.Or(e["TryExec"], e.program()))
+	aliases := slices.DeleteFunc([]string{filepath.Base(e.program()), e["StartupWMClass"]}, func(s string) bool { return s == "" || s == "flatpak" })
+	return desktop.App{ID: id, Name: e["Name"], Path: path, Aliases: aliases}, err == nil
+}
+
+// Launch implements [desktop.Launcher].
+func (Launcher) Launch(_ context.Context, app desktop.App, opts desktop.LaunchOptions) (int, error) {
+	text, err := os.ReadFile(app.Path)
+	e := parseEntry(string(text))
+	if err != nil || e.program() == "" {
+		return 0, desktop.NotFound.Errorf("%s says nothing to run. Call list_apps", app.Path)
+	}
+	argv := e.expand(opts.Args, opts.Open)
+	cmd := exec.Command(argv[0], argv[1:]...) //nolint:noctx // The app outlives the call.
+	home, _ := os.UserHomeDir()
+	cmd.Dir = cmp.Or(e["Path"], home)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "NO_AT_BRIDGE=") || v == "GTK_A11Y=none" }),
+		"ACCESSIBILITY_ENABLED=1", "GNOME_ACCESSIBILITY=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1",
+		// A start long before the person's last input asks the window manager not to give the focus.
+		fmt.Sprintf("DESKTOP_STARTUP_ID=deskhand-%d_TIME1", os.Getpid()))
+	cmd.ExtraFiles = opts.Files
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return 0, desktop.NotActionable.Errorf("%s did not start: %w. Check its installation", app.Name, err)
+	}
+	go cmd.Wait() //nolint:errcheck // It only reaps the child.
+	return cmd.Process.Pid, nil
+}
