@@ -36,10 +36,13 @@ func commands() []*cobra.Command {
 		newOpenCommand(),
 		newOffCommand(),
 		newOnCommand(),
+		newMemoryCommand(),
 		newStatusCommand(),
 		newStopCommand(),
 		newDoctorCommand(),
 		newDemoCommand(),
+		newInstallCommand(),
+		newUninstallCommand(),
 		newPermissionsCommand(),
 		newDaemonCommand(),
 	}

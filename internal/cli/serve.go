@@ -14,11 +14,12 @@ import (
 
 // parts lists what lives in the daemon beside the tools.
 func parts() []daemon.Part {
-	return []daemon.Part{console.Part}
+	return []daemon.Part{remember, console.Part}
 }
 
 func newDaemonCommand() *cobra.Command {
-	return &cobra.Command{
+	var detach bool
+	cmd := &cobra.Command{
 		Use:   "daemon",
 		Short: "Run the daemon in the foreground",
 		Long: "Runs the process that owns the desktop, with its log on standard error.\n" +
@@ -26,6 +27,9 @@ func newDaemonCommand() *cobra.Command {
 		GroupID: groupSetup,
 		Args:    cobra.NoArgs,
 		RunE: withPlace(func(cmd *cobra.Command, place daemon.Place, _ []string) error {
+			if detach {
+				return startDaemon(cmd, place)
+			}
 			surviveBrokenPipes()
 			d, err := daemon.Open(cmd.Context(), daemon.Options{
 				Place: place,
@@ -45,4 +49,6 @@ func newDaemonCommand() *cobra.Command {
 			return nil
 		}),
 	}
+	cmd.Flags().BoolVar(&detach, "detach", false, "start it in the background and return")
+	return cmd
 }
