@@ -54,10 +54,14 @@ type sampler struct {
 	saved   time.Time // its end, as stored
 }
 
+func newSampler(m *Memory, source Source) *sampler {
+	return &sampler{Memory: m, source: source, wake: newAlarm(), readings: map[desktop.WindowID]reading{}}
+}
+
 // Record samples the front window of source whenever memory is on, until ctx
 // ends. While memory is off it touches neither source nor the disk.
 func (m *Memory) Record(ctx context.Context, source Source) {
-	s := &sampler{Memory: m, source: source, wake: newAlarm(), readings: map[desktop.WindowID]reading{}}
+	s := newSampler(m, source)
 	defer m.settings.Subscribe(s.wake.ring)()
 	defer m.Subscribe(s.wake.ring)()
 	defer s.rest(context.WithoutCancel(ctx), Off, nil)

@@ -1,8 +1,11 @@
 package memory
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
+	"encoding/binary"
+	"math"
 	"slices"
 	"time"
 
@@ -14,6 +17,7 @@ import (
 const (
 	sweepBatch = 64
 	mergePages = 128
+	wipePages  = 2048
 	lockRetry  = 20 * time.Millisecond
 )
 
@@ -41,7 +45,7 @@ func (s *store) thenScrub(ctx context.Context, deleteEntries func() error) error
 	defer lock.Close()
 	for _, step := range []func(context.Context) error{
 		func(context.Context) error { return deleteEntries() },
-		s.sweep, s.mergeIndex, s.flush,
+		s.sweep, s.mergeIndex, s.wipeGaps, s.flush,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -147,6 +151,51 @@ func (s *store) mergeIndex(ctx context.Context) error {
 		}
 		return false, t.exec(ctx, `UPDATE meta SET unmerged = 0`)
 	})
+}
+
+// wipeGaps zeroes the unused middle of every page of rows. When SQLite moves rows
+// between pages it leaves copies there, which secure_delete never reaches. Pages
+// only move towards the start of the file, so walking that way misses none.
+func (s *store) wipeGaps(ctx context.Context) error {
+	last := int64(math.MaxInt64)
+	return s.repeat(ctx, func(t *txn) (bool, error) {
+		if err := t.one(ctx, `SELECT min(page_count, ?) FROM pragma_page_count`, []any{last}, &last); err != nil {
+			return false, err
+		}
+		first := max(last-wipePages, 2) // The first page holds only the schema.
+		wiped := map[int64][]byte{}
+		var number int64
+		var page sql.RawBytes
+		err := t.each(ctx, `WITH RECURSIVE pages (n) AS (SELECT ? UNION ALL SELECT n + 1 FROM pages WHERE n < ?)
+			SELECT n, data FROM pages CROSS JOIN sqlite_dbpage ON pgno = n`, []any{first, last}, []any{&number, &page}, func() error {
+			if gap := leafGap(page); bytes.Count(gap, []byte{0}) < len(gap) {
+				wiped[number] = bytes.Clone(page)
+				clear(leafGap(wiped[number]))
+			}
+			return nil
+		})
+		for number, page := range wiped {
+			if err == nil {
+				err = t.exec(ctx, `UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?`, page, number)
+			}
+		}
+		last = first - 1
+		return last > 1, err
+	})
+}
+
+// leafGap returns what lies between the cell pointers and the cells of a table
+// leaf in SQLite's file format. Below 400 GB no other page starts with its mark.
+func leafGap(page []byte) []byte {
+	const tableLeaf, headerSize = 0x0d, 8
+	if len(page) < headerSize || page[0] != tableLeaf {
+		return nil
+	}
+	from, to := headerSize+2*int(binary.BigEndian.Uint16(page[3:])), int(binary.BigEndian.Uint16(page[5:]))
+	if from > to || to > len(page) {
+		return nil
+	}
+	return page[from:to]
 }
 
 // repeat runs step in one transaction after another while it reports more to do.
