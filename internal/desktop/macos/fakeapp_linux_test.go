@@ -22,6 +22,7 @@ type fakeApp struct {
 	root   *node
 	key    *window
 	deaf   bool
+	mute   bool          // it has no accessibility server
 	frozen chan struct{} // closed when it thaws
 	trips  int
 	stuck  int // the calls that wait for it to thaw
@@ -254,7 +255,7 @@ func (m *fakeMac) message(question string, id int, timeout float64, args []any) 
 		return m.systemWide(question, args)
 	}
 	n := m.nodes[id]
-	if _, runs := m.procs[n.app.pid]; !runs {
+	if _, runs := m.procs[n.app.pid]; !runs || n.app.mute {
 		return int(sys.ErrCannotComplete), nil
 	}
 	n.app.trips++

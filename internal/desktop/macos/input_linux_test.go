@@ -95,6 +95,21 @@ func TestTypingStopsWhenTheKeysGoElsewhere(t *testing.T) {
 	}
 }
 
+func TestAppWithoutAccessibilityStillTakesInput(t *testing.T) {
+	t.Parallel()
+	m, ctx := newMac(t), t.Context()
+	game := m.surface(m.launch("Game", "test.game"), "Game", image.Rect(100, 100, 500, 400), 0)
+	m.do(func() {
+		game.app.mute = true
+		m.activate(game)
+	})
+	_, err := m.Trees.Tree(ctx, m.listed(game), desktop.TreeOptions{})
+	refused(t, err, desktop.Unsupported, "picture")
+	must(t, m.Pingers[0].Ping(ctx, m.listed(game)))
+	must(t, m.input(game, desktop.Foreground).Key(ctx, chord(t, "x")))
+	m.got(game, `key 7 "x" flags=0 held=0`)
+}
+
 func TestPopoverTakesKeysForItsWindow(t *testing.T) {
 	t.Parallel()
 	m := newMac(t)

@@ -32,9 +32,23 @@ type appState struct {
 	hidden    bool
 }
 
+// askRoot reads an app's own attributes. macOS has one error for an app that is
+// frozen and one that does not listen at all, such as a game or an app that is
+// starting. The second has never answered, and fails long before the timeout.
+func (m *mac) askRoot(ctx context.Context, a *app, names ...string) (sys.Dict, error) {
+	start := time.Now()
+	root, err := m.lib.Attributes(ctx, m.lib.Application(a.pid), names...)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if errors.Is(err, sys.ErrCannotComplete) && a.known.frames == nil && time.Since(start) < sys.MessagingTimeout/2 {
+		err = sys.ErrNotImplemented
+	}
+	return root, err
+}
+
 // askApp joins an app's accessibility windows to its surfaces.
 func (m *mac) askApp(ctx context.Context, a *app, surfaces []sys.Surface) (appState, error) {
-	root, err := m.lib.Attributes(ctx, m.lib.Application(a.pid), "AXWindows", "AXFocusedWindow", "AXFrontmost", "AXHidden")
+	root, err := m.askRoot(ctx, a, "AXWindows", "AXFocusedWindow", "AXFrontmost", "AXHidden")
 	if err != nil {
 		return appState{}, err
 	}

@@ -36,7 +36,7 @@ func (m *mac) Watch(ctx context.Context, w desktop.Window, notify func(desktop.E
 // Ping implements [desktop.Pinger]. An app answers on its main thread, between events.
 func (m *mac) Ping(ctx context.Context, w desktop.Window) error {
 	if m.need(accessibility) == nil {
-		_, err := m.lib.Attribute(ctx, m.lib.Application(w.PID), "AXRole")
+		_, err := m.askRoot(ctx, m.app(w.PID), "AXRole")
 		// An app that has quit cannot be reached either, and has nothing left to handle.
 		if err = m.refusal(w, err); ctx.Err() != nil || errors.Is(err, desktop.NotResponding) {
 			return err

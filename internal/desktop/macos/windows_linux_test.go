@@ -113,6 +113,32 @@ func TestElementsOfAnAppThatQuitAreReleased(t *testing.T) {
 	settles(t, 0, func() int { m.list(); return m.lib.live(cElement) })
 }
 
+func TestElementTableDropsWhatGoesUnused(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	f := m.form(m.launch("Notes", "test.notes"), "Form")
+	w, lib := m.listed(f.window), m.Windows.(*mac).lib
+	unused, used := m.inspect(f.window, "Save").Ref, m.inspect(f.window, "Name").Ref
+	m.do(func() {
+		f.field.attrs["Crowd"] = func() any {
+			crowd := make([]any, 51_000)
+			for i := range crowd {
+				crowd[i] = &node{id: m.next(), app: f.app}
+			}
+			return crowd
+		}
+	})
+	for range 4 {
+		_, err := lib.Attribute(t.Context(), elementOf(used), "Crowd")
+		must(t, err)
+	}
+	_, err := m.Trees.Inspect(t.Context(), w, unused)
+	refused(t, err, desktop.StaleElement)
+	if held := m.lib.live(cElement); held > 150_000 || m.inspect(f.window, "Name").Ref != used {
+		t.Errorf("%d elements are held, or the one in use got another ref", held)
+	}
+}
+
 func TestWindowWatchSeesAMove(t *testing.T) {
 	t.Parallel()
 	m := newMac(t)

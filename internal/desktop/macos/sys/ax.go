@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 	"unsafe"
 )
 
@@ -39,12 +40,12 @@ const (
 	axValueRange = 4
 )
 
-// Timeouts, in seconds. An app may not answer an action until the menu or dialog
-// that it opened has closed, so actions wait less.
-const (
-	messagingTimeout = 2
-	actionTimeout    = 0.25
-)
+// MessagingTimeout is how long a message waits for its app.
+const MessagingTimeout = 2 * time.Second
+
+// actionTimeout is shorter, since an app may not answer an action until the menu
+// or dialog that it opened has closed.
+const actionTimeout = MessagingTimeout / 8
 
 type axAPI struct {
 	AXIsProcessTrusted            func() bool
@@ -86,7 +87,7 @@ func (l *Lib) loadAX() (*axAPI, error) {
 	}
 	// Only a timeout on the system-wide element holds for all elements.
 	if system := ax.AXUIElementCreateSystemWide(); system != 0 {
-		_ = ax.AXUIElementSetMessagingTimeout(system, messagingTimeout) // The default has an end too.
+		_ = ax.AXUIElementSetMessagingTimeout(system, float32(MessagingTimeout.Seconds())) // The default has an end too.
 		l.cf.CFRelease(system)
 	}
 	return ax, nil
@@ -308,7 +309,7 @@ func (l *Lib) Actions(ctx context.Context, e Element) ([]string, error) {
 // Perform asks for an action. After [ErrCannotComplete] it may well have begun.
 func (l *Lib) Perform(ctx context.Context, e Element, action string) error {
 	_, err := send(ctx, l, e, func(t *trip) (struct{}, error) {
-		_ = t.AXUIElementSetMessagingTimeout(t.element, actionTimeout)
+		_ = t.AXUIElementSetMessagingTimeout(t.element, float32(actionTimeout.Seconds()))
 		code := t.AXUIElementPerformAction(t.element, t.text(action))
 		_ = t.AXUIElementSetMessagingTimeout(t.element, 0) // Zero restores the global timeout.
 		return struct{}{}, code.orNil()
