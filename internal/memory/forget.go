@@ -11,11 +11,6 @@ import (
 // Forgetting goes in short transactions, so that samples get their turn, and
 // each leaves a note of what remains to do, so that the next run finishes one
 // that was killed.
-const (
-	// Up to this many blocks have their tokens cut out of the index in place.
-	// For more it is quicker to mark them and rewrite the index.
-	maxBlocksInPlace = 6
-)
 
 // A target says which entries to forget.
 type target struct {
@@ -37,7 +32,7 @@ func (s *store) forget(ctx context.Context, what target) (count int, err error) 
 		for _, b := range blocks {
 			n := 0
 			err := s.change(ctx, func(t *txn) (err error) {
-				n, err = what.removeFrom(ctx, t, b.id, len(blocks) <= maxBlocksInPlace)
+				n, err = what.removeFrom(ctx, t, b.id)
 				return err
 			})
 			if err != nil {
@@ -89,7 +84,7 @@ func (what target) split(ctx context.Context, t *txn, b block) (doomed, kept []r
 }
 
 // removeFrom deletes the target's entries in one block.
-func (what target) removeFrom(ctx context.Context, t *txn, id int64, inPlace bool) (int, error) {
+func (what target) removeFrom(ctx context.Context, t *txn, id int64) (int, error) {
 	found, err := t.blocks(ctx, `WHERE id = ?`, id)
 	if err != nil || len(found) == 0 {
 		return 0, err
@@ -100,7 +95,7 @@ func (what target) removeFrom(ctx context.Context, t *txn, id int64, inPlace boo
 		return 0, err
 	}
 	if b.sealed {
-		if err := t.reindex(ctx, b.id, doomed, kept, inPlace); err != nil {
+		if err := t.reindex(ctx, b.id, doomed, kept); err != nil {
 			return 0, err
 		}
 	}
@@ -120,15 +115,14 @@ func (what target) removeFrom(ctx context.Context, t *txn, id int64, inPlace boo
 	return len(doomed), t.noteChange(ctx)
 }
 
-func (t *txn) reindex(ctx context.Context, block int64, doomed, kept []record, inPlace bool) error {
+// reindex only marks the old tokens as deleted, and leaves them to a merge. FTS5's
+// secure-delete option would be quicker, but was seen to corrupt this index.
+func (t *txn) reindex(ctx context.Context, block int64, doomed, kept []record) error {
 	doc, err := t.document(ctx, slices.Concat(doomed, kept))
 	if err != nil {
 		return err
 	}
-	if err := t.exec(ctx, `INSERT INTO grams (grams, rank) VALUES ('secure-delete', ?)`, inPlace); err != nil {
-		return err
-	}
-	if err := t.exec(ctx, `UPDATE meta SET unmerged = unmerged OR NOT ?`, inPlace); err != nil {
+	if err := t.exec(ctx, `UPDATE meta SET unmerged = 1`); err != nil {
 		return err
 	}
 	if err := t.exec(ctx, `INSERT INTO grams (grams, rowid, tokens) VALUES ('delete', ?, ?)`, block, doc); err != nil || len(kept) == 0 {

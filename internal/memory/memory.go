@@ -18,9 +18,9 @@ import (
 	"deskhand/internal/policy"
 )
 
-// expiryInterval is how often expired entries are removed from the disk. Views
-// hide them from the moment they expire.
-const expiryInterval = time.Hour
+// expiryInterval is how often expired entries are removed from the disk, which
+// rewrites the index. Views hide them from the moment they expire.
+const expiryInterval = 6 * time.Hour
 
 // Memory is the person's store, seen through their settings. It does not check
 // the switch: the caller passes the gate where that is due. It is safe for
@@ -83,6 +83,12 @@ func (m *Memory) Timeline(ctx context.Context, f Filter, opts TimelineOptions) (
 // Get is [View.Get] under the settings in force.
 func (m *Memory) Get(ctx context.Context, id int64) (Entry, error) {
 	return inView(m, func(v View) (Entry, error) { return v.Get(ctx, id) })
+}
+
+// Add masks and stores one screen that was in front from start to stop, and returns
+// its entry. The caller has checked that it may be stored.
+func (m *Memory) Add(ctx context.Context, s Sample, start, stop time.Time) (int64, error) {
+	return m.store.add(ctx, s.storable(), start, stop)
 }
 
 // target checks a selection. An entry that touches its time at all is included.
@@ -148,21 +154,25 @@ func (m *Memory) Expire(ctx context.Context) error {
 	return err
 }
 
-// Retain runs [Memory.Expire] now, every hour and whenever the settings change,
-// until ctx ends.
+// Retain runs [Memory.Expire] now, every few hours and whenever the settings
+// change, until ctx ends.
 func (m *Memory) Retain(ctx context.Context) {
 	changed := newAlarm()
 	defer m.settings.Subscribe(changed.ring)()
-	tick := time.NewTicker(expiryInterval)
+	tick := time.NewTicker(expiryInterval / 24) // Timers stand still during suspend.
 	defer tick.Stop()
-	for {
-		if err := m.Expire(ctx); err != nil && ctx.Err() == nil {
-			slog.Warn("old memory entries were not removed", "error", err)
+	for due := wallClock(); ; {
+		if !wallClock().Before(due) {
+			due = wallClock().Add(expiryInterval)
+			if err := m.Expire(ctx); err != nil && ctx.Err() == nil {
+				slog.Warn("old memory entries were not removed", "error", err)
+			}
 		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-changed:
+			due = time.Time{}
 		case <-tick.C:
 		}
 	}

@@ -1,0 +1,128 @@
+package memory
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+)
+
+// A corpus makes up varied English and Chinese. Words follow Zipf's law but come
+// in random order, so it packs and indexes worse than real prose.
+type corpus struct {
+	rng              *rand.Rand
+	english, chinese []string // commonest first
+	pick             *rand.Zipf
+}
+
+const vocabulary = 60_000
+
+// newCorpus takes its common English words from a book in the Go distribution,
+// and makes rare ones from the halves of those.
+func newCorpus(tb testing.TB) *corpus {
+	tb.Helper()
+	root := must(exec.CommandContext(tb.Context(), "go", "env", "GOROOT").Output())(tb)
+	book := must(os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "src", "testdata", "Isaac.Newton-Opticks.txt")))(tb)
+	c := &corpus{rng: rand.New(rand.NewPCG(1, 2))}
+	c.pick = rand.NewZipf(c.rng, 1.08, 2, vocabulary-1)
+	counts := map[string]int{}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(string(book)), func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }) {
+		if counts[word]++; counts[word] == 1 {
+			c.english = append(c.english, word)
+		}
+	}
+	slices.SortStableFunc(c.english, func(a, b string) int { return counts[b] - counts[a] })
+	for known := len(c.english); len(c.english) < vocabulary; {
+		a, b := c.english[c.rng.IntN(known)], c.english[c.rng.IntN(known)]
+		c.english = append(c.english, a[:len(a)/2+1]+b[len(b)/2:])
+	}
+	characters := rand.NewZipf(c.rng, 1.1, 30, 4999)
+	for i := range vocabulary {
+		var word []rune
+		for range []int{2, 2, 1, 2, 3, 2, 4, 2}[i%8] {
+			word = append(word, 0x4e00+rune(characters.Uint64())*4)
+		}
+		c.chinese = append(c.chinese, string(word))
+	}
+	return c
+}
+
+func (c *corpus) words(chinese bool, n int) string {
+	var line strings.Builder
+	for i := range n {
+		switch rank := c.pick.Uint64(); {
+		case c.rng.IntN(60) == 0:
+			fmt.Fprint(&line, c.rng.IntN(100_000), " ")
+		case chinese && i%7 == 6:
+			line.WriteString(c.chinese[rank] + "，")
+		case chinese:
+			line.WriteString(c.chinese[rank])
+		case i%9 == 8:
+			line.WriteString(c.english[rank] + ", ")
+		default:
+			line.WriteString(c.english[rank] + " ")
+		}
+	}
+	return strings.TrimSpace(line.String())
+}
+
+// A paper is a document that the made-up person has open.
+type paper struct {
+	Place
+	chinese bool
+	menus   string
+	lines   []string
+	top     int
+}
+
+// screenLines of about twelve words make a screen of 2.5 KB.
+const screenLines = 30
+
+func (c *corpus) open(menus []string) *paper {
+	app := c.rng.IntN(len(menus))
+	p := &paper{chinese: c.rng.IntN(3) == 0, menus: menus[app]}
+	p.Place = Place{App: fmt.Sprint("app", app), AppID: fmt.Sprint("org.example.App", app), Title: c.words(p.chinese, 6)}
+	if app%2 == 0 {
+		p.URL = "https://example.org/" + strings.ReplaceAll(c.words(false, 4), " ", "-")
+	}
+	return p
+}
+
+func (c *corpus) screen(p *paper) Sample {
+	for len(p.lines) < p.top+screenLines {
+		p.lines = append(p.lines, c.words(p.chinese, 4+c.rng.IntN(17)))
+	}
+	return Sample{p.Place, p.menus + "\n" + strings.Join(p.lines[p.top:p.top+screenLines], "\n")}
+}
+
+// workday calls show for eight hours of reading and editing without a break: a
+// changed screen every 15 seconds, and about 400 new words a minute.
+func (c *corpus) workday(start time.Time, show func(s Sample, start, stop time.Time)) {
+	const pace = 15 * time.Second
+	menus := make([]string, 8)
+	for i := range menus {
+		menus[i] = strings.Join(c.english[200+i*40:][:40], "\n")
+	}
+	papers := []*paper{c.open(menus)}
+	for at := start; at.Before(start.Add(8 * time.Hour)); at = at.Add(pace) {
+		p := papers[0]
+		switch n := c.rng.IntN(100); {
+		case n < 12:
+			papers = slices.Insert(papers[:min(len(papers), 7)], 0, c.open(menus))
+		case n < 25:
+			i := c.rng.IntN(len(papers))
+			papers[0], papers[i] = papers[i], papers[0]
+		case n < 65:
+			p.top += 5 + c.rng.IntN(12)
+		case len(p.lines) > 0:
+			p.lines[p.top+c.rng.IntN(3)] += " " + c.words(p.chinese, 6)
+		}
+		show(c.screen(papers[0]), at, at.Add(pace))
+	}
+}
