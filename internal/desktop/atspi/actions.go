@@ -89,8 +89,8 @@ func (n *node) selector(ctx context.Context, r desktop.Role) func() error {
 	}
 	combo := n.up.nearest(func(a *node) bool { return a.kind == roleComboBox })
 	switch {
-	case n.quirks.choosesText:
-		if r == desktop.Option && n.inPage {
+	case n.quirks.rolesChange:
+		if r == desktop.Option && n.inPage && (n.quirks.choosesText || combo == nil) {
 			return func() error { return n.press(ctx) }
 		}
 	case r == desktop.Option && combo != nil:
@@ -102,7 +102,8 @@ func (n *node) selector(ctx context.Context, r desktop.Role) func() error {
 			return func() error { return n.selectRow(ctx) }
 		}
 	case r == desktop.Tab || r == desktop.ListItem:
-		if n.up.has(ctx, hasSelection) {
+		// GTK 4 numbers a list's children by the rows it has made, and selects by its model.
+		if !n.quirks.noShowing && n.up.has(ctx, hasSelection) {
 			return func() error { return n.up.selectChild(ctx, n.index(ctx)) }
 		}
 	}

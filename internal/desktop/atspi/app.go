@@ -36,13 +36,14 @@ type app struct {
 	watch   *watch
 }
 
-// facts is what is remembered of an object. Only role and interfaces are taken
-// as true; the rest are hints about what to ask.
+// facts is what is remembered of an object. Only role, interfaces and layer are
+// taken as true; the rest are hints about what to ask.
 type facts struct {
 	role       role
 	interfaces interfaces
 	parent     address
 	frame      address
+	layer      int
 	rank       int  // its place in reading order among its siblings, from 1
 	few        bool // it had few children, so listing them will be cheap
 }

@@ -156,29 +156,27 @@ func (n *node) readValue(ctx context.Context, e *desktop.Element, full bool) {
 		}
 		e.Value = clean(n.option(ctx))
 	case desktop.Document:
-		e.URL = n.url(ctx)
+		if e.URL = n.url(ctx); n.loading(ctx, e.URL) {
+			e.Value = stillLoading
+		}
 	default:
 	}
 }
 
 // option returns what a combo box shows as chosen.
 func (n *node) option(ctx context.Context) string {
-	if chosen := n.chosen(ctx); !chosen.none() && !n.quirks.noShowing {
-		return chosen.name(ctx)
-	}
 	switch {
 	case n.quirks.noShowing:
 		return n.firstLabel(ctx, 12)
-	case n.quirks.comboNames && !n.quirks.atk:
-		return n.name(ctx)
-	case n.quirks.rolesChange && n.count(ctx, askChildCount) > 0:
-		list := n.child(ctx, 0)
-		if chosen := list.chosen(ctx); !chosen.none() {
-			return chosen.name(ctx)
+	case n.quirks.rolesChange:
+		if selected := reply(n.object, askSelected, readAddresses).get(ctx); len(selected) > 0 {
+			return n.object.object(selected[0]).name(ctx)
 		}
 		return n.firstLabel(ctx, 3)
+	case n.quirks.comboNames && !n.quirks.atk:
+		return n.name(ctx)
 	default:
-		return ""
+		return n.chosen(ctx).name(ctx)
 	}
 }
 
@@ -186,6 +184,9 @@ func (n *node) option(ctx context.Context) string {
 func (o object) firstLabel(ctx context.Context, depth int) string {
 	r := o.role(ctx)
 	if r.counterpart() == desktop.Text {
+		if o.quirks.noShowing && !o.mapped(ctx) {
+			return ""
+		}
 		return o.name(ctx)
 	}
 	if depth == 0 || r == roleScrollPane || r.isMenu() {

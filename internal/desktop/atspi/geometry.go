@@ -83,7 +83,34 @@ func (n *node) bounds(ctx context.Context, area image.Rectangle) image.Rectangle
 			area = area.Add(pane.up.area(ctx).Min.Sub(pane.area(ctx).Min))
 		}
 	}
+	if popover := n.nearest(func(a *node) bool { return a.popover }); popover != nil {
+		return popover.inPopover(ctx, t, area)
+	}
 	return t.apply(area)
+}
+
+// inPopover places an area that lies in the GTK 4 popover n. GTK 4 reports it as
+// if the popup's window were at the top left of the widget that opened it.
+func (n *node) inPopover(ctx context.Context, t transform, area image.Rectangle) image.Rectangle {
+	if n.popupAreas == nil || area.Empty() {
+		return image.Rectangle{}
+	}
+	own := t.apply(n.area(ctx))
+	var window image.Rectangle
+	slack := maxMisfit
+	for _, popup := range n.popupAreas() {
+		if d := distance(popup.Sub(popup.Min), own.Sub(own.Min)); d <= slack {
+			window, slack = popup, d
+		}
+	}
+	switch {
+	case window.Empty():
+		return image.Rectangle{}
+	case slack == 0:
+		return t.apply(area).Add(window.Min.Sub(own.Min))
+	default:
+		return t.apply(area).Add(window.Min.Sub(t.apply(n.up.area(ctx)).Min))
+	}
 }
 
 // view returns the part of n's area that its ancestors leave in sight, in the

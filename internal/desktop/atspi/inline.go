@@ -130,7 +130,7 @@ func withText(elements []*desktop.Element, e *desktop.Element) []*desktop.Elemen
 
 // shorten cuts the name of a long run of text down to the part in view.
 func (n *node) shorten(ctx context.Context, e *desktop.Element) {
-	if len(e.Name) <= shortText || utf8.RuneCountInString(e.Name) <= shortText || !n.has(ctx, hasText) {
+	if n.away || len(e.Name) <= shortText || utf8.RuneCountInString(e.Name) <= shortText || !n.has(ctx, hasText) {
 		return
 	}
 	from, to := n.shownRange(ctx, n.count(ctx, askLength))

@@ -62,7 +62,7 @@ func (v *visit) place(ctx context.Context, o object) (*node, error) {
 	// The ancestors that it had when last read are all asked at once.
 	for at, i := o.address, 0; at != (address{}) && i < maxDepth; at, i = v.app.recall(at).parent, i+1 {
 		if v.object(at).expect(askParent); v.quirks.noShowing {
-			v.object(at).expect(askExtents, askLayer)
+			v.object(at).expect(askExtents)
 		} else {
 			v.object(at).expect(askState)
 		}
@@ -94,8 +94,10 @@ func (v *visit) place(ctx context.Context, o object) (*node, error) {
 func (n *node) inspect(ctx context.Context) *desktop.Element {
 	n.expect(askExtents)
 	e := n.describe(ctx, true)
-	if e.Role == desktop.Text && n.inPage {
-		e.Name = strings.TrimSpace(e.Name)
+	if e.Role == desktop.Text {
+		if n.shorten(ctx, e); n.inPage {
+			e.Name = strings.TrimSpace(e.Name)
+		}
 	}
 	n.locateElement(ctx, e, n.area(ctx))
 	e.Actions = n.actions(ctx, e)
@@ -124,7 +126,7 @@ func (n *node) locateElement(ctx context.Context, e *desktop.Element, area image
 		return // A closed popup gives the place that it last had.
 	}
 	if n.up != nil && !n.floats() && !e.State.Has(desktop.Offscreen) {
-		if window := n.nearest(func(a *node) bool { return a != n && (a.floats() || a.clipsContent(ctx)) }); window != nil && !window.floats() {
+		if window := n.nearest(func(a *node) bool { return a != n && (a.floats() || a.clipsContent(ctx)) }); window != nil && window.clipsContent(ctx) {
 			view := window.view(ctx)
 			switch {
 			case area.Overlaps(view):
@@ -162,7 +164,7 @@ func (n *node) inspectPart(ctx context.Context, t target) (*desktop.Element, err
 		return n.inspectCell(ctx, cell{n.address, t.args[0], t.args[1]}), nil
 	case t.part == textRun && n.has(ctx, hasText) && !n.kind.isField() && t.args[0] <= n.count(ctx, askChildCount):
 		i := t.args[0]
-		e = n.run(ctx, i, true)
+		e = n.run(ctx, i, n.away)
 		from, to := n.runStart(ctx, i-1), n.runEnd(ctx, i)
 		if to > from+1 && i < n.count(ctx, askChildCount) {
 			to-- // A range that ends at a child takes in that child's area.

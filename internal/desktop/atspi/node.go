@@ -21,8 +21,9 @@ type node struct {
 	inCombo  bool
 	inScroll bool // something whose content may be scrolled away
 
-	away bool            // it is out of view, but could be brought into view
-	clip image.Rectangle // for clipsByArea: where its children can be seen; empty if they all can
+	popover bool            // it is drawn in a popup of GTK 4
+	away    bool            // it is out of view, but could be brought into view
+	clip    image.Rectangle // for clipsByArea: where its children can be seen; empty if they all can
 }
 
 // enter returns the node of n's child o. n is nil for a top-level object.
@@ -35,6 +36,7 @@ func (n *node) enter(ctx context.Context, o object) *node {
 	child.inPage, child.inScroll = n.isPage(), n.scrolls()
 	child.inMenu = n.inMenu || n.kind.isMenu()
 	child.inCombo = n.inCombo || n.kind == roleComboBox
+	child.popover = n.quirks.noShowing && (child.kind == roleFiller || child.kind.isMenu()) && o.inPopupLayer(ctx)
 	return child
 }
 
@@ -46,7 +48,10 @@ func (n *node) scrolls() bool {
 
 // floats reports whether n is drawn in a popup, outside its ancestors' areas.
 func (n *node) floats() bool {
-	return n.kind.isMenu() && !n.inPage || n.up != nil && n.up.kind == roleComboBox && !n.kind.isField() && !n.quirks.noShowing
+	if n.quirks.noShowing {
+		return n.popover
+	}
+	return n.kind.isMenu() && !n.inPage || n.up != nil && n.up.kind == roleComboBox && !n.kind.isField()
 }
 
 // nearest returns n or its closest ancestor that is wanted, or nil.
@@ -110,7 +115,7 @@ func (n *node) presenceByState(ctx context.Context) presence {
 
 // presenceByArea asks for an area only where the answer could matter.
 func (n *node) presenceByArea(ctx context.Context) presence {
-	if n.up == nil || n.away || n.floats() && !n.state(ctx).has(stateShowing|stateVisible) {
+	if n.up == nil || n.away || n.popover {
 		return inView
 	}
 	if !n.floats() {
@@ -157,14 +162,14 @@ func (n *node) clipWithin(ctx context.Context, area image.Rectangle, clips bool)
 	return outer.Intersect(area)
 }
 
-// mapped asks GTK 4 whether n is drawn at all, which only a hit test tells.
-func (n *node) mapped(ctx context.Context) bool {
-	area, placed := n.extents(ctx)
-	if !placed {
-		return true
+// mapped asks GTK 4 whether o is drawn at all, which only a hit test tells.
+func (o object) mapped(ctx context.Context) bool {
+	area, placed := o.extents(ctx)
+	if !placed || area.Empty() {
+		return !placed
 	}
 	at := middle(area)
-	return yes(ctx, n.call(componentInterface, "Contains", "iiu", at.X, at.Y, n.quirks.coords))
+	return yes(ctx, o.ask(request{o.address, askContains, at.X, at.Y}, true))
 }
 
 func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Size().Div(2)) }

@@ -70,6 +70,7 @@ const (
 	askChildren
 	askChild // takes an index
 	askShowing
+	askSelected
 	askExtents
 	askLayer
 	askLength
@@ -77,10 +78,11 @@ const (
 	askChosen
 	askRows
 	askColumns
-	askHeader  // takes a column
-	askCell    // takes a row and a column
-	askAtPoint // takes x and y
-	askRowAt   // takes an index
+	askHeader   // takes a column
+	askCell     // takes a row and a column
+	askAtPoint  // takes x and y
+	askContains // takes x and y
+	askRowAt    // takes an index
 )
 
 // A request is a question to one object.
@@ -110,6 +112,8 @@ func (o object) put(q question, a, b int) *wire.Call {
 		return o.call(accessibleInterface, "GetChildAtIndex", "i", a)
 	case askShowing:
 		return o.send(getMatches, rule{states: stateShowing}.args()...)
+	case askSelected:
+		return o.send(getMatches, rule{states: stateSelected, deep: true, limit: 1}.args()...)
 	case askExtents:
 		return o.call(componentInterface, "GetExtents", "u", o.quirks.coords)
 	case askLayer:
@@ -122,6 +126,8 @@ func (o object) put(q question, a, b int) *wire.Call {
 		return o.call(tableInterface, "GetAccessibleAt", "ii", a, b)
 	case askAtPoint:
 		return o.call(componentInterface, "GetAccessibleAtPoint", "iiu", a, b, o.quirks.coords)
+	case askContains:
+		return o.call(componentInterface, "Contains", "iiu", a, b, o.quirks.coords)
 	case askRowAt:
 		return o.call(tableInterface, "GetRowAtIndex", "i", a)
 	default:
@@ -174,6 +180,16 @@ func (o object) has(ctx context.Context, wanted interfaces) bool {
 		o.app.learn(o.address, func(f *facts) { f.interfaces = set })
 	}
 	return set&wanted != 0
+}
+
+func (o object) inPopupLayer(ctx context.Context) bool {
+	const popup = 5
+	layer := o.app.recall(o.address).layer
+	if layer == 0 {
+		layer = max(integer(ctx, o.ask(request{to: o.address, q: askLayer}, false)), 0)
+		o.app.learn(o.address, func(f *facts) { f.layer = layer })
+	}
+	return layer == popup
 }
 
 func (o object) state(ctx context.Context) states {
@@ -272,7 +288,8 @@ func (o object) limit(property string) answer[float64] {
 	return answer[float64]{o.send(getProperty, valueInterface, property), variantFloat}
 }
 
-// chosen returns the first selected child.
+// chosen returns the first selected child. It is not for browsers: Firefox
+// crashes if there is none.
 func (o object) chosen(ctx context.Context) object {
 	if !o.has(ctx, hasSelection) {
 		return o.object(address{})

@@ -33,10 +33,10 @@ type quirks struct {
 	// Acting.
 
 	press       press
-	focuses     bool // GrabFocus leaves the person's focus alone
+	focuses     bool // GrabFocus does not activate the window, as it does in GTK 3 and the browsers
 	reveals     bool // ScrollTo works
 	edits       bool // EditableText tells the app as typing would
-	choosesText bool // an option is chosen by its own action
+	choosesText bool // an option is chosen by its own action, even in a closed list
 }
 
 // A scaling says how a toolkit's units relate to the window's.
@@ -83,12 +83,12 @@ var (
 
 	chromiumQuirks = quirks{
 		atk: true, lazy: true, rolesChange: true, textLeaves: true, bisects: true,
-		focuses: true, reveals: true, choosesText: true,
+		reveals: true, choosesText: true,
 	}
 
 	geckoQuirks = quirks{
 		atk: true, lazy: true, fillsLate: true, rolesChange: true, bisects: true,
-		reveals: true, choosesText: true,
+		reveals: true,
 	}
 
 	// An unknown toolkit is asked only what every toolkit answers.

@@ -1,8 +1,10 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
 	"image"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -61,7 +63,7 @@ func (n *node) readField(ctx context.Context, e *desktop.Element, full bool) {
 }
 
 func (n *node) isSecret(ctx context.Context) bool {
-	if n.app.secret(n.address, n.kind == rolePassword) || n.up != nil && n.up.kind == rolePassword {
+	if n.app.secret(n.identity(ctx), n.kind == rolePassword) || n.app.secret(n.address, n.kind == rolePassword) || n.up != nil && n.up.kind == rolePassword {
 		return true
 	}
 	if !n.quirks.leaksHidden || n.state(ctx).has(stateMultiline) || !n.has(ctx, hasText) || n.count(ctx, askLength) == 0 {
@@ -71,6 +73,19 @@ func (n *node) isSecret(ctx context.Context) bool {
 	const character = uint32(0)
 	drawn := text(ctx, n.call(textInterface, "GetStringAtOffset", "iu", 0, character))
 	return n.app.secret(n.address, drawn != "" && strings.Contains("●•*∙✱", drawn) && n.drawsOnly(ctx, drawn))
+}
+
+// identity names a field of a page by more than its object, which Firefox makes
+// anew when a password is revealed.
+func (n *node) identity(ctx context.Context) address {
+	page := n.nearest(func(a *node) bool { return a.kind == roleDocumentWeb })
+	if page == nil {
+		return n.address
+	}
+	if key := cmp.Or(n.attributes(ctx)["id"], n.name(ctx)); key != "" {
+		return address{page.path, key}
+	}
+	return address{n.up.path, strconv.Itoa(n.index(ctx))}
 }
 
 // drawsOnly reports whether the first line of a field is drawn as one repeated mark.

@@ -20,7 +20,7 @@ const (
 func (c *Client) Tree(ctx context.Context, w desktop.Window, opts desktop.TreeOptions) (*desktop.Element, error) {
 	plain := opts.Root == "" && !opts.Whole
 	v, err := c.visit(ctx, w, plain)
-	if err == nil && v.quirks.lazy && !v.app.memo(w.ID).awake {
+	if err == nil && v.quirks.lazy && w.OnScreen() && !v.app.memo(w.ID).awake {
 		if err = c.wake(ctx, w); err == nil {
 			v.app.note(w.ID, func(m *memo) { m.awake = true })
 			v, err = c.visit(ctx, w, false)
@@ -44,6 +44,9 @@ func (c *Client) Tree(ctx context.Context, w desktop.Window, opts desktop.TreeOp
 	}
 	if failure := v.err(ctx); failure != nil {
 		return nil, failure
+	}
+	if opts.Root == "" && len(root.Children) == 0 && !w.OnScreen() {
+		return nil, desktop.Unsupported.Errorf("%.40q offers no tree while its window is not on screen. Use bring_to_front", w.App)
 	}
 	if plain {
 		v.keepPlan()
@@ -183,7 +186,7 @@ func (r *reader) descends(ctx context.Context, n *node, e *desktop.Element) bool
 		if n.kind == roleMenu {
 			return r.whole || e.State.Has(desktop.Selected|desktop.Focused|desktop.Checked)
 		}
-		return !n.quirks.atk && !n.quirks.noShowing || n.quirks.rolesChange && !n.inPage || e.Name == ""
+		return !n.quirks.atk && (!n.quirks.noShowing || n.inMenu || e.State.Has(desktop.Expanded)) || n.quirks.rolesChange && !n.inPage || e.Name == ""
 	default:
 		return true
 	}
@@ -280,9 +283,11 @@ func (r *reader) readKid(ctx context.Context, parent *node, kids []kid, i int) (
 	return k, p
 }
 
-// ghost reports whether n is LibreOffice's own copy of the native menu bar.
+// ghost reports whether n only repeats another object: LibreOffice's own copy of
+// the native menu bar, or the button that a GTK 4 drop-down is made of.
 func (n *node) ghost(ctx context.Context) bool {
-	return n.quirks.ghostMenuBar && n.kind == roleMenuBar && n.area(ctx).Empty()
+	return n.quirks.ghostMenuBar && n.kind == roleMenuBar && n.area(ctx).Empty() ||
+		n.quirks.noShowing && n.up.kind == roleComboBox && n.kind.counterpart() == desktop.Button
 }
 
 // overlapsSibling reports whether n may be a page of a stack.

@@ -287,8 +287,26 @@ class Form4(Form):
         widget.update_property([Gtk.AccessibleProperty.LABEL], [text])
 
     def area(self, widget):
+        if isinstance(widget, Gtk.ListBox):
+            widget = widget.get_parent()
         bounds, (dx, dy) = widget.compute_bounds(self.top)[1], self.top.get_surface_transform()
         return bounds.get_x() + dx, bounds.get_y() + dy, bounds.get_width(), bounds.get_height()
+
+    def items(self):
+        # A tree view of GTK 4 has no accessible rows.
+        rows = self.keep("list", Gtk.ListBox(), "Items")
+        for row in range(self.rows):
+            rows.append(Gtk.Label(label=f"Item {row + 1}", xalign=0))
+        rows.connect("row-selected", lambda *_: self.changed("list"))
+        return self.scrolled(rows, 120)
+
+    def value(self, name):
+        if name == "list":
+            row = self.widgets["list"].get_selected_row()
+            return row.get_child().get_label() if row else ""
+        if name == "scroll":
+            return int(self.widgets["list"].get_adjustment().get_value())
+        return super().value(name)
 
     def combo(self):
         return self.keep("combo", Gtk.DropDown.new_from_strings(core.COLOURS), "Colour", "notify::selected")

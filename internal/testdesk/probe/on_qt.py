@@ -39,7 +39,7 @@ class Form(core.Window):
         password = keep("password", W.QLineEdit(accessibleName="Password", echoMode=echo.Password), "textChanged")
         show = keep("show", W.QCheckBox("Show password"), "toggled")
         show.toggled.connect(lambda shown: password.setEchoMode(echo.Normal if shown else echo.Password))
-        combo = W.QComboBox(accessibleName="Colour")
+        combo = W.QComboBox(accessibleDescription="Colour")  # On Linux its name is always its option.
         combo.addItems(core.COLOURS)
         items = keep("list", W.QListWidget(accessibleName="Items"), "itemSelectionChanged")
         items.addItems(f"Item {n + 1}" for n in range(rows))
