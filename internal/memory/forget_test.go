@@ -67,8 +67,6 @@ func (m *model) verify(t *testing.T) {
 			continue
 		}
 		if got := append(m.find(marker, Filter{}), 0); got[0] != live[marker] {
-			for _, term := range wordTerms([]rune(marker)) {
-				t.Log(term, m.number(`select count(*) from grams where grams match ?`, term))
 			t.Fatalf("%s found %v, want %d first", marker, got, live[marker])
 		}
 	}
