@@ -25,7 +25,7 @@ func (d *Display) Capture(ctx context.Context, w desktop.Window) (*image.RGBA, e
 		if why := cl.hidden(); why != "" {
 			return nil, desktop.NotActionable.Errorf("the window %s, so it has no pixels. Use bring_to_front to show it", why)
 		}
-		img, _, err := d.pixels(ctx, cl.id(), cl.Bounds.Sub(cl.outer.Min))
+		img, _, err := d.pixels(ctx, cl, cl.id(), cl.Bounds.Sub(cl.outer.Min))
 		if err != nil {
 			return nil, err
 		}
@@ -38,19 +38,16 @@ func (d *Display) Capture(ctx context.Context, w desktop.Window) (*image.RGBA, e
 
 // pixels reads a part of one window, and says whether the window has an alpha
 // channel. It returns no picture if the window changed size meanwhile.
-func (d *Display) pixels(ctx context.Context, w xproto.Window, part image.Rectangle) (img *image.RGBA, alpha bool, err error) {
+func (d *Display) pixels(ctx context.Context, owner client, w xproto.Window, part image.Rectangle) (img *image.RGBA, alpha bool, err error) {
 	s, err := d.surfaces.of(ctx, w)
 	if err != nil {
 		return nil, false, err
 	}
-	foreign, err := s.painted(ctx)
-	if err != nil {
+	if err := d.awaitPaint(ctx, s, owner); err != nil {
 		return nil, false, err
 	}
-	s.mu.Lock()
-	silent := !s.touched && !s.broken
-	s.mu.Unlock()
-	if silent && len(foreign) > 0 {
+	foreign, touched := s.unsafe()
+	if !touched && len(foreign) > 0 && !s.isBroken() {
 		return nil, false, desktop.NotResponding.Errorf("the app has not drawn the hidden part of its window. Try again later")
 	}
 	if !part.In(image.Rectangle{Max: s.size}) {
@@ -69,6 +66,21 @@ func (d *Display) pixels(ctx context.Context, w xproto.Window, part image.Rectan
 	return img, alpha, nil
 }
 
+// awaitPaint counts an app's time to draw from when it has caught up with its events.
+func (d *Display) awaitPaint(ctx context.Context, s *surface, owner client) error {
+	if painted, err := s.painted(ctx); painted || err != nil || s.reminded.Load() {
+		return err
+	}
+	if err := d.ping(ctx, owner); err != nil {
+		return err
+	}
+	s.expect()
+	_, err := s.painted(ctx)
+	_, touched := s.unsafe()
+	s.reminded.Store(touched)
+	return err
+}
+
 func (d *Display) drawPopups(ctx context.Context, img *image.RGBA, cl client) error {
 	popups, err := d.c.popups(ctx, cl)
 	if err != nil {
@@ -84,7 +96,7 @@ func (d *Display) drawPopups(ctx context.Context, img *image.RGBA, cl client) er
 		if shown.Empty() {
 			continue
 		}
-		part, alpha, err := d.pixels(ctx, p.id, shown.Sub(inside.Min))
+		part, alpha, err := d.pixels(ctx, cl, p.id, shown.Sub(inside.Min))
 		if err != nil || part == nil {
 			continue
 		}

@@ -39,6 +39,7 @@ type hands struct {
 	blank   xproto.Cursor
 	guard   *guard
 	journal journal
+	lentOn  []device // the keyboards that have the journal's keys
 	seats   []*seat
 	leases  map[uint32]*lease  // by app
 	clicks  map[uint32][]click // by app

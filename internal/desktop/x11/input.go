@@ -191,7 +191,7 @@ func (in *input) Close() error {
 	in.closed = true
 	_ = h.c.exclusively(func() error {
 		in.releasePointer()
-		h.unmapSpareKeys()
+		h.returnSpareKeys(ctx)
 		return nil
 	})
 	l.open, l.used = false, time.Now()

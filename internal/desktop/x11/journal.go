@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"image"
+	"slices"
 	"strings"
 
 	"github.com/jezek/xgb/shape"
@@ -81,6 +82,23 @@ func (j *journal) unshift(c *conn) {
 		j.Shift.moveTo(c, j.Shift.Home)
 		j.Shift = nil
 	}
+}
+
+func (j *journal) returnKeys(ctx context.Context, c *conn, keyboards ...device) error {
+	if len(j.Keys) == 0 {
+		return nil
+	}
+	m, err := c.keymapOf(ctx, person.keyboard)
+	if err != nil {
+		return err
+	}
+	// A layout that the person has chosen since may have a use for some of them.
+	keys := slices.DeleteFunc(slices.Sorted(slices.Values(j.Keys)), func(code xproto.Keycode) bool { return !m.isLent(code) })
+	for _, keyboard := range keyboards {
+		c.lendKeys(keyboard, m, keys, nil)
+	}
+	j.Keys = nil
+	return nil
 }
 
 // releasePerson lets go of the person's pointer and keyboard, which c must be driving.
@@ -164,7 +182,9 @@ func undo(ctx context.Context, c *conn, name xproto.Atom, pointers []device) err
 	j.mendHoles(c)
 	j.unshift(c)
 	j.releasePerson(c)
-	c.mapKeys(j.Keys, nil)
+	if err := j.returnKeys(ctx, c, person.keyboard); err != nil {
+		return err
+	}
 	for _, w := range j.Believers {
 		c.disillusion(w, focus)
 	}

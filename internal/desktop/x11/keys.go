@@ -77,7 +77,8 @@ func (in *input) burst(ctx context.Context, cl client, symbols []xproto.Keysym, 
 		return 0, err
 	}
 	spare := slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.spare, h.journal.Keys))))
-	strokes, lent := plan(m.strokes, spare, symbols, mods != 0)
+	spare = slices.DeleteFunc(spare, func(code xproto.Keycode) bool { return !m.isLent(code) })
+	strokes, lent := plan(m.strokes, spare, m.levels, symbols)
 	if len(strokes) == 0 {
 		return 0, desktop.NotActionable.Errorf("the keyboard layout lacks a character and has no unused key to put it on. Use set_value")
 	}
@@ -89,7 +90,7 @@ func (in *input) burst(ctx context.Context, cl client, symbols []xproto.Keysym, 
 		return 0, err
 	}
 	if len(lent) > 0 {
-		h.mapSpareKeys(spare[:len(lent)/2], lent)
+		h.lendSpareKeys(l, m, spare, lent)
 	}
 	if l.kit.messages {
 		for _, s := range strokes {
@@ -110,26 +111,25 @@ func (in *input) burst(ctx context.Context, cl client, symbols []xproto.Keysym, 
 }
 
 // plan finds strokes for a prefix of symbols. Those that the layout lacks go on
-// spare keys: lent holds two symbols for each, plain and shifted. In a chord Shift
-// has a meaning of its own, so there a spare key gives one symbol.
-func plan(layout map[xproto.Keysym]stroke, spare []xproto.Keycode, symbols []xproto.Keysym, chord bool) (strokes []stroke, lent []xproto.Keysym) {
+// the spare keys, at each of the levels in turn, and lent lists them in that order.
+func plan(layout map[xproto.Keysym]stroke, spare []xproto.Keycode, levels []uint16, symbols []xproto.Keysym) (strokes []stroke, lent []xproto.Keysym) {
 	for _, symbol := range symbols {
 		s, ok := layout[symbol]
 		if !ok || slices.Contains(spare, s.code) {
 			i := slices.Index(lent, symbol)
 			if i < 0 {
-				if i = len(lent); i == 2*len(spare) {
+				if i = len(lent); i == len(levels)*len(spare) {
 					break
 				}
-				if lent = append(lent, symbol); chord {
-					lent = append(lent, symbol)
-				}
+				lent = append(lent, symbol)
 			}
-			s = stroke{spare[i/2], uint16(i%2) * xproto.ModMaskShift}
+			s = stroke{spare[i/len(levels)], levels[i%len(levels)]}
 		}
 		strokes = append(strokes, s)
 	}
-	if len(lent)%2 == 1 { // The server would read a lone capital as its small letter.
+	// An empty level would have a lone capital read as its small letter, and would
+	// leave a chord with Shift without a symbol.
+	for len(lent)%len(levels) != 0 {
 		lent = append(lent, lent[len(lent)-1])
 	}
 	return strokes, lent
@@ -141,40 +141,21 @@ func (c *conn) sendKey(kind byte, w xproto.Window, s stroke, now uint32) {
 	xproto.SendEvent(c.x, false, w, 0, string(e))
 }
 
-// mapKeys gives two symbols to each of the sorted keys, or none if symbols is nil,
-// on the keyboard that c is driving. Neighbours go in one request, since each
-// request makes every app load the keymap again.
-func (c *conn) mapKeys(keys []xproto.Keycode, symbols []xproto.Keysym) {
-	if symbols == nil {
-		symbols = make([]xproto.Keysym, 2*len(keys))
+// lendSpareKeys changes the keymap that the app reads, and no other if that is known.
+func (h *hands) lendSpareKeys(l *lease, m *keymap, spare []xproto.Keycode, symbols []xproto.Keysym) {
+	h.journal.Keys = spare
+	h.note()
+	h.lentOn = []device{person.keyboard}
+	if !l.kit.keepsKeymap {
+		h.lentOn = []device{l.seat.keyboard, person.keyboard}
 	}
-	for len(keys) > 0 {
-		n := 1
-		for n < len(keys) && keys[n] == keys[n-1]+1 {
-			n++
-		}
-		xproto.ChangeKeyboardMapping(c.x, byte(n), keys[0], 2, symbols[:2*n])
-		keys, symbols = keys[n:], symbols[2*n:]
+	for _, keyboard := range h.lentOn {
+		h.c.lendKeys(keyboard, m, spare, symbols)
 	}
 }
 
-// mapSpareKeys changes the person's keyboard too: most apps read that one's
-// keymap, whichever keyboard a key came from.
-func (h *hands) mapSpareKeys(keys []xproto.Keycode, symbols []xproto.Keysym) {
-	if symbols != nil {
-		h.journal.Keys = slices.Compact(slices.Sorted(slices.Values(slices.Concat(h.journal.Keys, keys))))
-		h.note()
-	}
-	for _, s := range h.seats {
-		h.driving(s.pair, func() { h.c.mapKeys(keys, symbols) })
-	}
-	h.c.mapKeys(keys, symbols)
-}
-
-func (h *hands) unmapSpareKeys() {
-	if len(h.journal.Keys) > 0 {
-		h.mapSpareKeys(h.journal.Keys, nil)
-		h.journal.Keys = nil
+func (h *hands) returnSpareKeys(ctx context.Context) {
+	if len(h.journal.Keys) > 0 && h.journal.returnKeys(ctx, h.c, h.lentOn...) == nil {
 		h.note()
 	}
 }

@@ -5,6 +5,7 @@ package x11
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"image"
 	"slices"
 	"sync"
@@ -55,6 +56,15 @@ func (d *Display) ShowSprite(ctx context.Context, name string, img *image.RGBA, 
 	c.placeOnTop(s.window, at)
 	xproto.MapWindow(c.x, s.window)
 	return c.sync(ctx)
+}
+
+func (c *conn) composited(ctx context.Context) (bool, error) {
+	name, err := c.atom(ctx, fmt.Sprintf("_NET_WM_CM_S%d", c.screen))
+	if err != nil {
+		return false, err
+	}
+	owner, err := await(ctx, c, xproto.GetSelectionOwner(c.x, name).Reply)
+	return err == nil && owner.Owner != 0, err
 }
 
 // newSprite makes an unmapped window whose background is img, so that the server

@@ -47,7 +47,8 @@ func (d *Display) ping(ctx context.Context, cl client) error {
 		}
 	})()
 	defer c.flush()
-	defer c.follow(c.root, xproto.EventMaskSubstructureNotify)()
+	// Qt addresses its answer to those who follow the root itself.
+	defer c.follow(c.root, xproto.EventMaskSubstructureNotify|xproto.EventMaskStructureNotify)()
 	defer c.follow(w, xproto.EventMaskStructureNotify)()
 	c.message(w, 0, w, "WM_PROTOCOLS", uint32(c.atoms["_NET_WM_PING"]), token, uint32(w))
 	if _, err := await(ctx, c, xproto.GetWindowAttributes(c.x, w).Reply); err != nil {

@@ -13,6 +13,8 @@ import (
 	"deskhand/internal/desktop"
 )
 
+const escapeKey = 9
+
 var offScreen = image.Pt(-1, -1)
 
 // A seat is a pointer and keyboard of our own. It is kept until the back end
@@ -55,6 +57,12 @@ func (h *hands) addSeat(ctx context.Context) (*seat, error) {
 		}
 		h.seats = append(h.seats, s)
 		s.rest(c, h.blank)
+		// A keyboard's first key replaces its keymap with that of the part that made
+		// the key. That must not happen while spare keys are lent.
+		h.driving(s.pair, func() {
+			c.fake(xproto.KeyPress, escapeKey, image.Point{})
+			c.fake(xproto.KeyRelease, escapeKey, image.Point{})
+		})
 		return nil
 	})
 	return s, err

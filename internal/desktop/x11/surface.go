@@ -4,9 +4,9 @@ package x11
 
 import (
 	"context"
-	"fmt"
 	"image"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb/composite"
@@ -19,7 +19,7 @@ const (
 	keepSurfaceFor = time.Minute
 	// paintWithin is how long an app gets to draw what was hidden, and paintGap
 	// the pause that ends its drawing if that leaves a part to the background.
-	paintWithin = 700 * time.Millisecond
+	paintWithin = 400 * time.Millisecond
 	paintGap    = 25 * time.Millisecond
 )
 
@@ -34,6 +34,8 @@ type surface struct {
 	stop   []func()
 	lapse  *time.Timer
 	drawn  signal
+	// reminded says that the app has drawn all that it will, though not all there is.
+	reminded atomic.Bool
 
 	mu sync.Mutex
 	// foreign is what nobody has drawn on since the window was redirected. It may
@@ -41,6 +43,7 @@ type surface struct {
 	foreign, undrawn region
 	phase            surfacePhase
 	touched, broken  bool
+	lastDrawn        time.Time
 }
 
 // A surfacePhase says whose drawing the server is reporting.
@@ -59,7 +62,7 @@ func (s *surface) note(c *conn, e event) {
 	case c.is(e, extDamage) && damage.Damage(e.u32(8)) == s.damage && s.phase != beforeRedirect:
 		s.foreign = s.foreign.minus(e.rectangle(16))
 		if s.phase == appDraws {
-			s.undrawn, s.touched = s.undrawn.minus(e.rectangle(16)), true
+			s.undrawn, s.touched, s.lastDrawn = s.undrawn.minus(e.rectangle(16)), true, time.Now()
 			s.drawn.raise()
 		}
 	case e.kind() == xproto.ConfigureNotify && e.subject() == s.window && e.rectangle(16).Size() != s.size,
@@ -84,31 +87,42 @@ func (s *surface) isBroken() bool {
 	return s.broken
 }
 
-// painted waits for the app to draw what was hidden, and returns what is still foreign.
-func (s *surface) painted(ctx context.Context) (region, error) {
-	limit := time.Now().Add(paintWithin)
+// painted waits for the app to draw what was hidden, and reports whether it has.
+// An app that has been slow once is not waited for again, unless it is drawing.
+func (s *surface) painted(ctx context.Context) (bool, error) {
 	for {
 		s.mu.Lock()
-		done, touched, foreign := len(s.undrawn) == 0 || s.broken, s.touched, s.foreign
-		s.mu.Unlock()
-		if done {
-			s.drawn.raise() // Another caller may be waiting too.
-			return foreign, nil
+		done, quiet := len(s.undrawn) == 0 || s.broken, s.touched && len(s.foreign) == 0
+		wait := time.Until(s.lastDrawn.Add(paintWithin))
+		if quiet {
+			wait = time.Until(s.lastDrawn.Add(paintGap))
 		}
-		wait := time.Until(limit)
-		if touched && len(foreign) == 0 {
-			wait = min(wait, paintGap)
+		s.mu.Unlock()
+		if done || wait <= 0 {
+			s.drawn.raise() // Another caller may be waiting too.
+			return done || quiet, nil
 		}
 		select {
 		case <-s.drawn:
-		case <-ctx.Done():
-			return nil, ctx.Err()
 		case <-time.After(wait):
-			s.mu.Lock()
-			s.undrawn = nil
-			s.mu.Unlock()
+		case <-ctx.Done():
+			return false, ctx.Err()
 		}
 	}
+}
+
+// expect gives the app its time to draw anew.
+func (s *surface) expect() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lastDrawn = time.Now()
+}
+
+// unsafe returns what a picture must leave blank, and whether the app has drawn at all.
+func (s *surface) unsafe() (region, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.foreign, s.touched
 }
 
 // surfaces holds the redirected windows.
@@ -180,6 +194,7 @@ func (ss *surfaces) redirect(ctx context.Context, s *surface) error {
 		return err
 	}
 	s.enter(appDraws)
+	s.expect()
 	return explain(named.Check())
 }
 
@@ -196,12 +211,11 @@ func (ss *surfaces) measure(ctx context.Context, s *surface) (region, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A compositor keeps every window whole already.
-	if composited, err := c.composited(ctx); err != nil || composited {
-		return nil, err
-	}
 	path, err := c.lineage(ctx, s.window)
 	if err != nil {
+		return nil, err
+	}
+	if whole, err := c.redirected(ctx, path); err != nil || whole {
 		return nil, err
 	}
 	layers, err := c.layers(ctx)
@@ -212,13 +226,18 @@ func (ss *surfaces) measure(ctx context.Context, s *surface) (region, error) {
 	return obscured(rectangle(o.DstX, o.DstY, g.Width, g.Height), screen, above(layers, path[len(path)-1])), err
 }
 
-func (c *conn) composited(ctx context.Context) (bool, error) {
-	name, err := c.atom(ctx, fmt.Sprintf("_NET_WM_CM_S%d", c.screen))
-	if err != nil {
-		return false, err
+// redirected reports whether the server keeps any of the windows off the screen
+// already, as it does for a compositor and for a window with an alpha channel.
+func (c *conn) redirected(ctx context.Context, windows []xproto.Window) (bool, error) {
+	pixmap := xproto.Pixmap(c.newID())
+	for _, w := range windows {
+		named := composite.NameWindowPixmapChecked(c.x, w, pixmap)
+		xproto.FreePixmap(c.x, pixmap)
+		if err := c.sync(ctx); err != nil || named.Check() == nil {
+			return true, err
+		}
 	}
-	owner, err := await(ctx, c, xproto.GetSelectionOwner(c.x, name).Reply)
-	return err == nil && owner.Owner != 0, err
+	return false, nil
 }
 
 func (ss *surfaces) drop(s *surface) {

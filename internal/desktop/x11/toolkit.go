@@ -16,6 +16,9 @@ type toolkit struct {
 	messages bool
 	// greedy says that its menus grab every pointer, the person's too.
 	greedy bool
+	// keepsKeymap says that it reads the person's keymap, whichever keyboard a key
+	// came from. Others may read that of the seat that they hold.
+	keepsKeymap bool
 }
 
 // toolkits is searched in order for a file that the app has loaded.
@@ -26,12 +29,12 @@ var toolkits = []struct {
 	// Chromium and Electron also load GTK or Qt, for the theme alone.
 	{"/resources.pak", toolkit{messages: true, greedy: true}},
 	// Qt reads the modifiers of a real key from the person's keyboard, whichever one it came from.
-	{"/libQt5XcbQpa", toolkit{messages: true, greedy: true}},
-	{"/libQt6XcbQpa", toolkit{messages: true, greedy: true}},
+	{"/libQt5XcbQpa", toolkit{messages: true, greedy: true, keepsKeymap: true}},
+	{"/libQt6XcbQpa", toolkit{messages: true, greedy: true, keepsKeymap: true}},
 	// GTK 4 drops every message about input.
-	{"/libgtk-4.so", toolkit{}},
+	{"/libgtk-4.so", toolkit{keepsKeymap: true}},
 	// This covers Firefox and LibreOffice.
-	{"/libgtk-3.so", toolkit{messages: true}},
+	{"/libgtk-3.so", toolkit{messages: true, keepsKeymap: true}},
 }
 
 // toolkitOf tells an app's toolkit from the files that its process has loaded.
