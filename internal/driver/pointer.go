@@ -168,7 +168,7 @@ func (d Drag) run(ctx context.Context, a *act) error {
 		if err := a.pointer(ctx, []desktop.PointerEvent{event(desktop.Move, at)}); err != nil {
 			return err
 		}
-		if err := errors.Join(a.ping(ctx, a.Window), pause(ctx, d.Duration/time.Duration(d.Steps))); err != nil {
+		if err := errors.Join(a.ping(ctx, a.Window), Pause(ctx, d.Duration/time.Duration(d.Steps))); err != nil {
 			return err
 		}
 	}

@@ -72,7 +72,7 @@ func (w *waiter) wait(ctx context.Context) error {
 	}()
 	var last time.Time
 	met, err := w.events.until(ctx, after(w.Timeout), func(bool) (bool, error) {
-		if err := errors.Join(pause(ctx, pollFloor-time.Since(last)), w.unlocked(ctx)); err != nil {
+		if err := errors.Join(Pause(ctx, pollFloor-time.Since(last)), w.unlocked(ctx)); err != nil {
 			return false, err
 		}
 		if last = time.Now(); len(w.Watchers) == 0 {

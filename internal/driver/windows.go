@@ -2,8 +2,10 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/outline"
@@ -25,6 +27,26 @@ func (d *Driver) Windows(ctx context.Context, client *Client) (windows []desktop
 		return nil
 	})
 	return windows, err
+}
+
+// AwaitWindow gives pick the windows each time they change, until it takes one or
+// refuses with anything but [desktop.NotFound]. When time is up it returns pick's refusal.
+func (d *Driver) AwaitWindow(ctx context.Context, client *Client, limit time.Duration, pick func([]desktop.Window) (desktop.Window, error)) (w desktop.Window, err error) {
+	err = d.enter(ctx, client, func(ctx context.Context, c *call) error {
+		var events signal
+		defer watchAll(ctx, c.Watchers, desktop.Window{}, events.notify)()
+		_, err := events.until(ctx, after(limit), func(last bool) (_ bool, err error) {
+			if err = c.list(ctx); err == nil {
+				w, err = pick(c.listable(ctx, c.windows))
+			}
+			if !last && errors.Is(err, desktop.NotFound) {
+				return false, nil
+			}
+			return true, err
+		})
+		return err
+	})
+	return w, err
 }
 
 // list brings c.windows up to date.

@@ -60,14 +60,15 @@ func Blank(img *image.RGBA, window image.Point, part image.Rectangle) {
 	draw.Draw(img, Whole(window, img.Rect.Size()).RectToPicture(part), image.Black, image.Point{}, draw.Src)
 }
 
-// Marked returns img as a PNG, with a red cross through one pixel.
-func Marked(img image.Image, at image.Point) []byte {
+// Marked returns img as a PNG, with a red cross through each of the marks.
+func Marked(img image.Image, marks ...image.Point) []byte {
 	const arm = 12
 	out := image.NewRGBA(img.Bounds())
 	draw.Draw(out, out.Rect, img, out.Rect.Min, draw.Src)
 	red := image.NewUniform(color.RGBA{R: 255, A: 255})
-	for _, bar := range []image.Rectangle{image.Rect(-arm, -1, arm+1, 2), image.Rect(-1, -arm, 2, arm+1)} {
-		draw.Draw(out, bar.Add(at), red, image.Point{}, draw.Src)
+	for _, at := range marks {
+		draw.Draw(out, image.Rect(-arm, -1, arm+1, 2).Add(at), red, image.Point{}, draw.Src)
+		draw.Draw(out, image.Rect(-1, -arm, 2, arm+1).Add(at), red, image.Point{}, draw.Src)
 	}
 	return encodePNG(out)
 }

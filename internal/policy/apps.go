@@ -42,13 +42,21 @@ var shells = []string{
 // agentHosts are protected even when they did not start this client.
 var agentHosts = []string{"com.deepseek.harness*", "deepseek harness", "deepseek-harness"}
 
-var browsers = []string{
+// chromiums are the browsers that speak the DevTools protocol.
+var chromiums = []string{
 	"chromium*", "org.chromium.*", "chrome", "google-chrome*", "google chrome*", "com.google.chrome*",
-	"firefox*", "org.mozilla.*", "librewolf", "waterfox", "tor browser", "zen", "zen-browser",
 	"msedge", "microsoft-edge*", "com.microsoft.edge*", "brave*", "com.brave.*", "vivaldi*", "com.vivaldi.*",
-	"opera", "com.operasoftware.*", "safari", "com.apple.safari*", "com.kagi.kagimacos*", "com.duckduckgo.macos.browser", "org.torproject.*", "company.thebrowser.*",
+	"opera", "com.operasoftware.*",
+}
+
+var otherBrowsers = []string{
+	"firefox*", "org.mozilla.*", "librewolf", "waterfox", "tor browser", "zen", "zen-browser",
+	"safari", "com.apple.safari*", "company.thebrowser.*",
 	"epiphany", "org.gnome.epiphany*", "falkon", "org.kde.falkon", "qutebrowser",
 }
+
+// IsChromium reports whether an app with these names is a Chromium browser.
+func IsChromium(names ...string) bool { return MatchApp(chromiums, names...) }
 
 // MatchApp reports whether one of an app's names matches one of the patterns. A
 // pattern is a whole name, or the last part of a dotted id, in any letter case and

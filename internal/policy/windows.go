@@ -60,7 +60,9 @@ func (r Rules) Ignores(w desktop.Window) bool {
 }
 
 // IsBrowser reports whether w belongs to a web browser.
-func IsBrowser(w desktop.Window) bool { return MatchApp(browsers, w.App, w.AppID) }
+func IsBrowser(w desktop.Window) bool {
+	return IsChromium(w.App, w.AppID) || MatchApp(otherBrowsers, w.App, w.AppID)
+}
 
 func isShell(w desktop.Window) bool {
 	return w.Kind == desktop.ShellWindow || MatchApp(shells, w.App, w.AppID)

@@ -71,7 +71,8 @@ func (a acting[A]) run(ctx context.Context, c *call) (Reply, error) {
 
 // act performs a request, alone or as a step of batch. Every route to input passes here.
 func (c *call) act(ctx context.Context, batch *driver.Batch, r driver.Request) (out *driver.Outcome, err error) {
-	if batch == nil {
+	recording := c.recording()
+	if r.Anchor = recording != nil; batch == nil {
 		out, err = c.driver.Do(ctx, c.who, r)
 	} else {
 		out, err = c.driver.Step(ctx, c.who, batch, r)
@@ -94,7 +95,17 @@ func (c *call) act(ctx context.Context, batch *driver.Batch, r driver.Request) (
 			c.record.Role, c.record.Name = out.Element.Role, out.Element.Label
 		}
 	}
-	return out, err
+	if err != nil {
+		return nil, err
+	}
+	if out.OnScreen != nil {
+		cursor, _ := c.cursor("") // There is always room for the default one.
+		cursor.Move(*out.OnScreen)
+	}
+	if recording != nil {
+		c.keep(ctx, recording, r, out)
+	}
+	return out, nil
 }
 
 // headline says what was done, to what, by which route and with what effect.
@@ -122,8 +133,14 @@ func (c *call) headline(r driver.Request, out *driver.Outcome) string {
 		deed = "set"
 	case driver.Menu:
 		deed = "chose"
+	case driver.Channel:
+		deed, place = "acted on", "the page"
 	}
-	return strings.Join(append([]string{fmt.Sprintf("%s %s (%s): %s", deed, place, out.Mode, out.Effect)}, out.Notes...), "; ")
+	return effectLine(deed+" "+place, out)
+}
+
+func effectLine(deed string, out *driver.Outcome) string {
+	return strings.Join(append([]string{fmt.Sprintf("%s (%s): %s", deed, out.Mode, out.Effect)}, out.Notes...), "; ")
 }
 
 func pixelText(p driver.Pixel) string { return fmt.Sprintf("(%g, %g)", p.X, p.Y) }

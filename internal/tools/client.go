@@ -84,12 +84,13 @@ type Record struct {
 // A call is one use of a tool.
 type call struct {
 	*Client
-	driver  *driver.Driver
-	who     *driver.Client
-	session *session
-	print   outline.Printer
-	record  Record
-	told    bool // its steps were published in its place
+	driver    *driver.Driver
+	who       *driver.Client
+	session   *session
+	print     outline.Printer
+	arguments json.RawMessage
+	record    Record
+	told      bool // its steps were published in its place
 }
 
 // Call runs a tool. Whatever goes wrong is a refusal in the reply.
@@ -109,7 +110,7 @@ func (c *Client) newCall(name string, args json.RawMessage) *call {
 	var named struct{ Session string }
 	_ = json.Unmarshal(args, &named) // The tool's own parser reports bad arguments.
 	k := &call{
-		Client: c, driver: c.service.Driver, session: c.state.session(named.Session),
+		Client: c, driver: c.service.Driver, session: c.state.session(named.Session), arguments: args,
 		print:  outline.Printer{SpellIndex: c.Info.Name == qwenBuiltIn},
 		record: Record{Client: c.Info.Name, Tool: name[:min(len(name), 60)], Start: time.Now()},
 	}

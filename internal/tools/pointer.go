@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -12,7 +11,6 @@ import (
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/driver"
-	"deskhand/internal/picture"
 )
 
 var buttons = map[string]desktop.MouseButton{"middle": desktop.MiddleButton, "right": desktop.RightButton}
@@ -59,11 +57,7 @@ func (c *call) markedPicture(given string) (func(context.Context, *driver.Outcom
 		if err != nil {
 			return why("debug image", err)
 		}
-		data := o.Picture.Data
-		if img, _, err := image.Decode(bytes.NewReader(data)); err == nil && out.At != nil {
-			data = picture.Marked(img, o.Picture.ToPicture(*out.At))
-		}
-		return cmp.Or(why("debug image", write(data)), fmt.Sprintf("debug_image_path=%q", path))
+		return cmp.Or(why("debug image", write(asPNG(o.Picture, out.At))), fmt.Sprintf("debug_image_path=%q", path))
 	}, err
 }
 

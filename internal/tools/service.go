@@ -5,10 +5,12 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 
+	"deskhand/internal/browser"
 	"deskhand/internal/config"
 	"deskhand/internal/desktop"
 	"deskhand/internal/driver"
@@ -35,6 +37,8 @@ type Service struct {
 	Memory *memory.Memory
 	opts   Options
 
+	browsers browser.Profiles
+
 	records  subscribers[Record]
 	changes  subscribers[struct{}]
 	offChord offChord
@@ -55,6 +59,11 @@ func NewService(opts Options) *Service {
 	s.Driver = driver.New(driver.Options{
 		Open: opts.Open, Settings: opts.Settings, IndexFile: filepath.Join(opts.Dirs.Data, "element-count"), Opened: s.opened,
 	})
+	s.browsers.Dir = filepath.Join(opts.Dirs.Data, "browsers")
+	if opts.Private {
+		// A browser serves one desktop for each profile, and this one must go with its desktop.
+		s.browsers.Dir = filepath.Join(os.TempDir(), "deskhand-browsers")
+	}
 	s.offChord.unsubscribe = opts.Settings.Subscribe(func() { go s.holdOffChord(false) })
 	return s
 }

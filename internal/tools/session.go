@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync"
 
+	"deskhand/internal/cursor"
 	"deskhand/internal/desktop"
 	"deskhand/internal/driver"
 )
@@ -27,7 +28,9 @@ type state struct {
 // the lock of its state.
 type session struct {
 	preferences
-	ends map[string]func() // what to undo when it ends, by kind
+	name      string
+	cursors   map[string]*cursor.Cursor
+	recording *recording
 }
 
 // preferences are a client's own picture settings.
@@ -57,11 +60,14 @@ func (s *state) close() {
 
 func (s *state) end(one *session) {
 	s.mu.Lock()
-	ends := one.ends
-	one.ends = nil
+	cursors, recording := one.cursors, one.recording
+	one.cursors, one.recording = nil, nil
 	s.mu.Unlock()
-	for _, end := range ends {
-		end()
+	for _, c := range cursors {
+		c.Close()
+	}
+	if recording != nil {
+		recording.abandon()
 	}
 }
 
@@ -90,7 +96,7 @@ func (a startSession) run(_ context.Context, c *call) (Reply, error) {
 		if s.sessions == nil {
 			s.sessions = map[string]*session{}
 		}
-		s.sessions[a.Session] = new(session)
+		s.sessions[a.Session] = &session{name: a.Session}
 	}
 	return say("session %.100q is open", a.Session)
 }

@@ -104,7 +104,8 @@ func (step) schema() *jsonschema.Schema {
 
 // A parsedStep is a step that is ready to run.
 type parsedStep struct {
-	tool string
+	tool      string
+	arguments json.RawMessage
 	handler
 }
 
@@ -143,7 +144,7 @@ func (a runSteps) parse(s step) (parsedStep, error) {
 			err = desktop.InvalidArguments.Errorf("no window is named. Give run_steps a window_id")
 		}
 	}
-	return parsedStep{name, h}, err
+	return parsedStep{name, raw, h}, err
 }
 
 func (a runSteps) run(ctx context.Context, c *call) (Reply, error) {
@@ -166,9 +167,7 @@ func (a runSteps) run(ctx context.Context, c *call) (Reply, error) {
 			fmt.Fprintf(&done, "%d. %s\n", n+1, strings.TrimSuffix(text, "\n"))
 		}
 	}
-	if report, err := c.driver.Finish(ctx, c.who, &batch); err == nil {
-		done.WriteString(c.report(report, a.WindowID))
-	}
+	done.WriteString(c.finish(ctx, &batch, a.WindowID))
 	if failed != nil {
 		r := desktop.AsRefusal(failed)
 		return Reply{}, r.Code.Errorf("step %d of %d (%s) failed and the rest did not run: %w\n%s", n, len(steps), steps[n-1].tool, r.Cause, &done)
@@ -176,9 +175,15 @@ func (a runSteps) run(ctx context.Context, c *call) (Reply, error) {
 	return Reply{Text: done.String()}, nil
 }
 
+// finish writes what a batch changed, if the gate still lets that be read.
+func (c *call) finish(ctx context.Context, batch *driver.Batch, main desktop.WindowID) string {
+	report, err := c.driver.Finish(ctx, c.who, batch)
+	return c.report(report, main) + why("changes to show", err)
+}
+
 // step runs one step of a batch as a call of its own, and says how it went.
 func (c *call) step(ctx context.Context, batch *driver.Batch, s parsedStep) (text string, err error) {
-	sub := c.subCall(s.tool)
+	sub := c.subCall(s.tool, s.arguments)
 	defer func() { sub.publish(err) }()
 	if wait, ok := s.handler.(*waitFor); ok {
 		sub.record.ReadOnly = true
@@ -197,9 +202,10 @@ func (c *call) step(ctx context.Context, batch *driver.Batch, s parsedStep) (tex
 }
 
 // subCall returns the call for one step, whose record stands in for c's.
-func (c *call) subCall(tool string) *call {
+func (c *call) subCall(tool string, arguments json.RawMessage) *call {
 	c.told = true
 	sub := *c
+	sub.arguments = arguments
 	sub.record = Record{Client: c.record.Client, Tool: tool, Start: time.Now()}
 	return &sub
 }

@@ -83,7 +83,7 @@ var (
 // table returns every tool, in the order in which they are listed.
 func table() []*tool {
 	tableOnce.Do(func() {
-		tableRows = slices.Concat(observingTools(), actingTools(), stepTools(), screenTools(), memoryTools(), systemTools(), computerUseTools())
+		tableRows = slices.Concat(observingTools(), actingTools(), stepTools(), appTools(), pageTools(), screenTools(), memoryTools(), systemTools(), recordingTools(), cursorTools(), computerUseTools())
 	})
 	return tableRows
 }

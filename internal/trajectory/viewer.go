@@ -1,0 +1,58 @@
+package trajectory
+
+import (
+	"bufio"
+	"bytes"
+	_ "embed" // for viewer.html
+	"encoding/base64"
+	"errors"
+	"html/template"
+	"image/png"
+	"os"
+	"path/filepath"
+)
+
+//go:embed viewer.html
+var viewerSource string
+
+// A slide is what the viewer shows of one turn.
+type slide struct {
+	Turn
+	State
+	N, Previous, Next int // 0 where there is none
+	Picture           template.URL
+	Width, Height     int
+}
+
+// writeViewer writes one self-contained page, a turn at a time.
+func (r *Recorder) writeViewer() error {
+	page, err := template.New("viewer").Parse(viewerSource)
+	if err != nil {
+		return err
+	}
+	f, err := r.create(viewerFile)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(f)
+	slides := func(yield func(slide) bool) {
+		for n := 1; n <= r.manifest.Turns && yield(r.slide(n)); n++ {
+		}
+	}
+	err = page.Execute(out, map[string]any{"Started": r.manifest.Started, "Turns": r.manifest.Turns, "Slides": slides})
+	return errors.Join(err, out.Flush(), f.Close())
+}
+
+func (r *Recorder) slide(n int) slide {
+	dir := filepath.Join(r.Dir, turnName(n))
+	s := slide{N: n, Previous: n - 1, Next: (n + 1) % (r.manifest.Turns + 1)}
+	if err := errors.Join(readJSON(filepath.Join(dir, actionFile), &s.Turn), readJSON(filepath.Join(dir, stateFile), &s.State)); err != nil {
+		s.Reply = err.Error()
+	}
+	data, _ := os.ReadFile(filepath.Join(dir, pictureFile)) // A window that closed has none.
+	if size, err := png.DecodeConfig(bytes.NewReader(data)); err == nil {
+		s.Picture = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(data)) //nolint:gosec // It is base64.
+		s.Width, s.Height = size.Width, size.Height
+	}
+	return s
+}
