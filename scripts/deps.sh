@@ -48,7 +48,7 @@ while read -r package programs; do
     if usable "$program"; then continue 2; fi
   done
   case $package in
-  chromium | firefox-esr)
+  chromium* | firefox-esr*)
     if grep -qs '^ID.*ubuntu' /etc/os-release && ! apt-cache show "$package" 2>/dev/null | grep -q '^Package:'; then
       say "Ubuntu has $package only as a snap, so its tests will fail. Install its maker's .deb package, which gives one of: $programs"
       continue

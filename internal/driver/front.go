@@ -89,7 +89,7 @@ func (c *call) readFront(ctx context.Context, r *Reading, opts FrontOptions) err
 	if err := c.rules.Content(w, s.tree); err != nil {
 		return err
 	}
-	r.Tree, r.NoTree, r.Text = s.tree, s.noTree, outline.Text(s.lines)
+	r.Tree, r.NoTree, r.Text = s.tree, s.noTree, outline.Prose(s.tree)
 	for e := range s.tree.All() {
 		if r.URL == "" && e.Role == desktop.Document {
 			r.URL = e.URL

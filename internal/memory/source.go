@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/driver"
@@ -47,5 +48,18 @@ func (s driverSource) Sample(ctx context.Context, w desktop.Window) (Sample, err
 	if err := policy.Remember(r.Window, r.Tree); err != nil {
 		return Sample{}, err
 	}
-	return Sample{Place{r.Window.App, r.Window.AppID, r.Window.Title, r.URL}, r.Text}, nil
+	return Sample{Place{r.Window.App, r.Window.AppID, title(r), r.URL}, r.Text}, nil
+}
+
+// title prefers the name of a page to a window title that lacks it. Browsers
+// retitle late, so that one may still name an excluded site.
+func title(r *driver.Reading) string {
+	for e := range r.Tree.All() {
+		if e.Role == desktop.Document && e.URL == r.URL && policy.IsBrowser(r.Window) && !strings.Contains(r.Window.Title, e.Name) {
+			return e.Name
+		} else if e.Role == desktop.Document {
+			break
+		}
+	}
+	return r.Window.Title
 }

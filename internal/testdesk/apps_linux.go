@@ -117,6 +117,9 @@ func (d *Desk) firefox(url string, flags []string) *exec.Cmd {
 		name, value, _ := strings.Cut(line, " ")
 		fmt.Fprintf(&script, "user_pref(%q, %s);\n", name, value)
 	}
+	if language := d.Getenv("LANGUAGE"); language != "" { // Firefox ignores it unless the C library has that locale.
+		fmt.Fprintf(&script, "user_pref(\"intl.locale.requested\", %q);\n", strings.ReplaceAll(language, "_", "-"))
+	}
 	own := []string{"--no-remote", "--profile", filepath.Dir(d.File("user.js", script.String())), "--width", "1100", "--height", "800"}
 	return d.Command(installed("firefox-esr", "firefox"), slices.Concat(own, flags, []string{url})...)
 }

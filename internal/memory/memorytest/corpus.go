@@ -1,4 +1,5 @@
-package memory
+// Package memorytest makes up days of screens, for measuring memory.
+package memorytest
 
 import (
 	"fmt"
@@ -11,11 +12,13 @@ import (
 	"testing"
 	"time"
 	"unicode"
+
+	"deskhand/internal/memory"
 )
 
-// A corpus makes up varied English and Chinese. Words follow Zipf's law but come
+// A Corpus makes up varied English and Chinese. Words follow Zipf's law but come
 // in random order, so it packs and indexes worse than real prose.
-type corpus struct {
+type Corpus struct {
 	rng              *rand.Rand
 	english, chinese []string // commonest first
 	pick             *rand.Zipf
@@ -23,13 +26,19 @@ type corpus struct {
 
 const vocabulary = 60_000
 
-// newCorpus takes its common English words from a book in the Go distribution,
+// NewCorpus takes its common English words from a book in the Go distribution,
 // and makes rare ones from the halves of those.
-func newCorpus(tb testing.TB) *corpus {
+func NewCorpus(tb testing.TB) *Corpus {
 	tb.Helper()
-	root := must(exec.CommandContext(tb.Context(), "go", "env", "GOROOT").Output())(tb)
-	book := must(os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "src", "testdata", "Isaac.Newton-Opticks.txt")))(tb)
-	c := &corpus{rng: rand.New(rand.NewPCG(1, 2))}
+	root, err := exec.CommandContext(tb.Context(), "go", "env", "GOROOT").Output()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	book, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "src", "testdata", "Isaac.Newton-Opticks.txt"))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	c := &Corpus{rng: rand.New(rand.NewPCG(1, 2))}
 	c.pick = rand.NewZipf(c.rng, 1.08, 2, vocabulary-1)
 	counts := map[string]int{}
 	for word := range strings.FieldsFuncSeq(strings.ToLower(string(book)), func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }) {
@@ -53,7 +62,8 @@ func newCorpus(tb testing.TB) *corpus {
 	return c
 }
 
-func (c *corpus) words(chinese bool, n int) string {
+// Words returns n words of one language.
+func (c *Corpus) Words(chinese bool, n int) string {
 	var line strings.Builder
 	for i := range n {
 		switch rank := c.pick.Uint64(); {
@@ -74,7 +84,7 @@ func (c *corpus) words(chinese bool, n int) string {
 
 // A paper is a document that the made-up person has open.
 type paper struct {
-	Place
+	memory.Place
 	chinese bool
 	menus   string
 	lines   []string
@@ -84,26 +94,26 @@ type paper struct {
 // screenLines of about twelve words make a screen of 2.5 KB.
 const screenLines = 30
 
-func (c *corpus) open(menus []string) *paper {
+func (c *Corpus) open(menus []string) *paper {
 	app := c.rng.IntN(len(menus))
 	p := &paper{chinese: c.rng.IntN(3) == 0, menus: menus[app]}
-	p.Place = Place{App: fmt.Sprint("app", app), AppID: fmt.Sprint("org.example.App", app), Title: c.words(p.chinese, 6)}
+	p.Place = memory.Place{App: fmt.Sprint("app", app), AppID: fmt.Sprint("org.example.App", app), Title: c.Words(p.chinese, 6)}
 	if app%2 == 0 {
-		p.URL = "https://example.org/" + strings.ReplaceAll(c.words(false, 4), " ", "-")
+		p.URL = "https://example.org/" + strings.ReplaceAll(c.Words(false, 4), " ", "-")
 	}
 	return p
 }
 
-func (c *corpus) screen(p *paper) Sample {
+func (c *Corpus) screen(p *paper) memory.Sample {
 	for len(p.lines) < p.top+screenLines {
-		p.lines = append(p.lines, c.words(p.chinese, 4+c.rng.IntN(17)))
+		p.lines = append(p.lines, c.Words(p.chinese, 4+c.rng.IntN(17)))
 	}
-	return Sample{p.Place, p.menus + "\n" + strings.Join(p.lines[p.top:p.top+screenLines], "\n")}
+	return memory.Sample{Place: p.Place, Text: p.menus + "\n" + strings.Join(p.lines[p.top:p.top+screenLines], "\n")}
 }
 
-// workday calls show for eight hours of reading and editing without a break: a
+// Workday calls show for eight hours of reading and editing without a break: a
 // changed screen every 15 seconds, and about 400 new words a minute.
-func (c *corpus) workday(start time.Time, show func(s Sample, start, stop time.Time)) {
+func (c *Corpus) Workday(start time.Time, show func(s memory.Sample, start, stop time.Time)) {
 	const pace = 15 * time.Second
 	menus := make([]string, 8)
 	for i := range menus {
@@ -121,8 +131,31 @@ func (c *corpus) workday(start time.Time, show func(s Sample, start, stop time.T
 		case n < 65:
 			p.top += 5 + c.rng.IntN(12)
 		case len(p.lines) > 0:
-			p.lines[p.top+c.rng.IntN(3)] += " " + c.words(p.chinese, 6)
+			p.lines[p.top+c.rng.IntN(3)] += " " + c.Words(p.chinese, 6)
 		}
 		show(c.screen(papers[0]), at, at.Add(pace))
+	}
+}
+
+// A QueryKind draws searches of one kind.
+type QueryKind struct {
+	Name string
+	Next func() string
+}
+
+// Queries returns the kinds of search that cost the index differently.
+func (c *Corpus) Queries() []QueryKind {
+	ranked := func(words []string, from, to int) func() string {
+		return func() string { return words[from+c.rng.IntN(to-from)] }
+	}
+	rare, middling := ranked(c.english, 20_000, vocabulary), ranked(c.english, 100, 3000)
+	return []QueryKind{
+		{"a common word", ranked(c.english, 0, 100)},
+		{"a rare word", rare},
+		{"an absent word", func() string { return middling() + middling() }},
+		{"part of a word", func() string { w := rare() + "ing"; return w[1:min(len(w), 2+c.rng.IntN(4))] }},
+		{"two words", func() string { return middling() + " " + middling() }},
+		{"a common Chinese word", ranked(c.chinese, 0, 100)},
+		{"a rare Chinese word", ranked(c.chinese, 20_000, vocabulary)},
 	}
 }
