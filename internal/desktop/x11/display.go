@@ -61,7 +61,7 @@ func Open(ctx context.Context, opts Options) (*Display, error) {
 		grabs:    ownGrabs{keys: map[stroke]int{}},
 		sprites:  sprites{all: map[string]*sprite{}},
 	}
-	d.hands = &hands{d: d}
+	d.hands = &hands{d: d, leaseFor: leaseFor}
 	d.close = sync.OnceValue(func() error {
 		err := d.hands.close()
 		c.close()

@@ -30,21 +30,24 @@ type hands struct {
 	client atomic.Uint32 // the number that the connection's windows share
 
 	// mu is held for each step, and never while an app is waited on.
-	mu      sync.Mutex
-	c       *conn
-	closed  bool
-	owner   string
-	name    xproto.Atom // of the journal and the selection
-	clock   xproto.Window
-	blank   xproto.Cursor
-	guard   *guard
-	journal journal
-	lentOn  []device // the keyboards that have the journal's keys
-	seats   []*seat
-	leases  map[uint32]*lease  // by app
-	clicks  map[uint32][]click // by app
-	sentry  *sentry
-	shield  *shield
+	mu       sync.Mutex
+	c        *conn
+	closed   bool
+	owner    string
+	name     xproto.Atom // of the journal and the selection
+	clock    xproto.Window
+	blank    xproto.Cursor
+	guard    *guard
+	journal  journal
+	lentOn   []device // the keyboards that have the journal's keys
+	seats    []*seat
+	leases   map[uint32]*lease  // by app
+	clicks   map[uint32][]click // by app
+	sentry   *sentry
+	leaseFor time.Duration
+	expiry   *time.Timer
+	relay    *relay
+	shield   *shield
 }
 
 func (h *hands) start(ctx context.Context) error {
@@ -76,6 +79,8 @@ func (h *hands) start(ctx context.Context) error {
 	h.clicks = map[uint32][]click{}
 	xproto.SetSelectionOwner(c.x, h.clock, h.name, xproto.TimeCurrentTime)
 	h.sentry, h.shield = newSentry(h), newShield(h)
+	h.relay, h.expiry = newRelay(c), time.AfterFunc(h.leaseFor, h.expire)
+	h.d.workers.Go(h.relay.run)
 	h.d.workers.Go(h.sentry.run)
 	h.d.workers.Go(h.shield.run)
 	h.d.workers.Go(func() {
@@ -120,19 +125,11 @@ func (h *hands) close() error {
 	}
 	ctx, cancel := briefly(context.Background())
 	defer cancel()
+	h.expiry.Stop()
 	for _, l := range h.leases {
 		h.end(ctx, l)
 	}
-	var pointers []device
-	for _, s := range h.seats {
-		pointers = append(pointers, s.pointer)
-	}
-	err := h.c.exclusively(func() error {
-		if err := undo(ctx, h.c, h.name, pointers); err != nil {
-			return err
-		}
-		return h.c.sync(ctx)
-	})
+	err := h.removeSeats(ctx)
 	h.c.close()
 	if err == nil || err == errLost { //nolint:errorlint // It is never wrapped.
 		h.guard.dismiss()

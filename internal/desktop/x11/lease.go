@@ -32,7 +32,6 @@ type lease struct {
 	believer xproto.Window // the window that was given the focus
 	open     bool          // an input is under way
 	used     time.Time
-	expiry   *time.Timer
 }
 
 // lease returns the lease of cl's app, with a seat.
@@ -45,10 +44,10 @@ func (h *hands) lease(ctx context.Context, cl client) (*lease, error) {
 	}
 	if l == nil {
 		l = &lease{app: app, pid: cl.PID, kit: toolkitOf(cl.PID)}
-		l.expiry = time.AfterFunc(leaseFor, func() { h.expire(l) })
 		h.leases[app] = l
 	}
 	l.window, l.used = cl.id(), time.Now()
+	h.expiry.Reset(h.leaseFor + h.leaseFor/10)
 	if l.seat != nil {
 		return l, nil
 	}
@@ -222,27 +221,26 @@ func (h *hands) windowsOf(ctx context.Context, app uint32) ([]xproto.Window, err
 
 func (h *hands) end(ctx context.Context, l *lease) {
 	h.unseat(ctx, l)
-	l.expiry.Stop()
 	delete(h.leases, l.app)
 	h.sentry.dismiss(l.app)
 }
 
-func (h *hands) expire(l *lease) {
+// expire ends the leases that have run out, and after the last removes the seats.
+func (h *hands) expire() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.closed || h.leases[l.app] != l {
+	if h.closed {
 		return
 	}
 	ctx, cancel := briefly(context.Background())
 	defer cancel()
 	defer h.c.flush()
-	left := leaseFor - time.Since(l.used)
-	if menus, _ := h.menus(ctx, l); l.open || len(menus) > 0 {
-		left = leaseFor
+	for _, l := range h.leases {
+		if menus, _ := h.menus(ctx, l); !l.open && len(menus) == 0 && time.Since(l.used) >= h.leaseFor {
+			h.end(ctx, l)
+		}
 	}
-	if left > 0 {
-		l.expiry.Reset(left)
-		return
+	if len(h.leases) > 0 || h.removeSeats(ctx) != nil {
+		h.expiry.Reset(h.leaseFor / 2)
 	}
-	h.end(ctx, l)
 }

@@ -17,8 +17,8 @@ const escapeKey = 9
 
 var offScreen = image.Pt(-1, -1)
 
-// A seat is a pointer and keyboard of our own. It is kept until the back end
-// closes, since every app has to take note of each device that comes or goes.
+// A seat is a pointer and keyboard of our own. It is kept for as long as any app
+// is leased, since every app has to take note of each device that comes or goes.
 type seat struct {
 	pair
 	keys device // the part of the keyboard that makes its events
@@ -39,6 +39,13 @@ func (h *hands) addSeat(ctx context.Context) (*seat, error) {
 	ctx, cancel := briefly(ctx)
 	defer cancel()
 	err := c.exclusively(func() error {
+		o, err := c.order(ctx)
+		if err != nil {
+			return err
+		}
+		if err := h.relay.cover(ctx, o.stacking); err != nil {
+			return err
+		}
 		c.addPair(name)
 		devices, err := c.devices(ctx)
 		if err != nil {
@@ -66,6 +73,29 @@ func (h *hands) addSeat(ctx context.Context) (*seat, error) {
 		return nil
 	})
 	return s, err
+}
+
+// removeSeats leaves the server as it was before the first seat.
+func (h *hands) removeSeats(ctx context.Context) error {
+	var pointers []device
+	for _, s := range h.seats {
+		pointers = append(pointers, s.pointer)
+	}
+	return h.c.exclusively(func() error {
+		if err := undo(ctx, h.c, h.name, pointers); err != nil {
+			return err
+		}
+		for _, s := range h.seats {
+			xproto.DestroyWindow(h.c.x, s.pad)
+		}
+		h.seats, h.journal = nil, journal{}
+		clear(h.clicks)
+		h.sentry.standDown()
+		if err := h.relay.cover(ctx, nil); err != nil {
+			return err
+		}
+		return h.c.sync(ctx)
+	})
 }
 
 // rest takes the seat away from every window, and keeps other clients' grabs off it.

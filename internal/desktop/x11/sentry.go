@@ -100,13 +100,16 @@ func (s *sentry) dismiss(app uint32) {
 			untrap = append(untrap, w)
 		}
 	}
-	idle := len(s.apps) == 0
 	s.mu.Unlock()
 	for _, w := range untrap {
 		c.untrapFocus(person.keyboard, w)
 		c.selectDeviceEvents(w, person.keyboard, 0)
 	}
-	if idle && s.unfollow != nil {
+}
+
+// standDown ends the following of the desktop, once no seat is left.
+func (s *sentry) standDown() {
+	if s.unfollow != nil {
 		s.unfollow()
 		s.unfollow, s.home, s.homeFocus, s.stacking = nil, 0, 0, nil
 	}
@@ -258,11 +261,14 @@ func (s *sentry) review(ctx context.Context) error {
 	// No focus may move between our look at it and the keyboard's release.
 	return c.exclusively(func() error {
 		defer c.ungrab(person.keyboard)
-		if len(h.leases) == 0 {
+		if len(h.seats) == 0 {
 			return nil
 		}
 		o, err := c.order(ctx)
 		if err != nil {
+			return err
+		}
+		if err := h.relay.cover(ctx, o.stacking); err != nil {
 			return err
 		}
 		if err := s.keepFocus(ctx, o); err != nil {

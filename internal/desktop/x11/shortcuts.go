@@ -12,8 +12,6 @@ import (
 	"deskhand/internal/desktop"
 )
 
-const xiGrabKeycode = 1
-
 // lockStates are the states of Caps Lock and Num Lock, under each of which a
 // chord must be grabbed.
 var lockStates = []uint16{0, xproto.ModMaskLock, xproto.ModMask2, xproto.ModMaskLock | xproto.ModMask2}
@@ -82,7 +80,6 @@ func (d *Display) Reserved(ctx context.Context, chord desktop.Chord) (bool, erro
 	}
 	// Each grab is undone in the same write. Only a chord is tried, since a plain key
 	// might be the very one that the person is typing.
-	const allMasters = device(1)
 	core := xproto.GrabKeyChecked(c.x, false, c.root, s.mods, s.code, xproto.GrabModeAsync, xproto.GrabModeAsync)
 	xproto.UngrabKey(c.x, s.code, c.root, s.mods)
 	modern := c.ask(extInput, xiPassiveGrab, uint32(0), c.root, uint32(0), uint32(s.code), allMasters, uint16(1), uint16(0),

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 )
 
 // A toolkit holds the quirks of the library that an app is made with. The zero
@@ -26,8 +27,6 @@ var toolkits = []struct {
 	file string
 	toolkit
 }{
-	// Chromium and Electron also load GTK or Qt, for the theme alone.
-	{"/resources.pak", toolkit{messages: true, greedy: true}},
 	// Qt reads the modifiers of a real key from the person's keyboard, whichever one it came from.
 	{"/libQt5XcbQpa", toolkit{messages: true, greedy: true, keepsKeymap: true}},
 	{"/libQt6XcbQpa", toolkit{messages: true, greedy: true, keepsKeymap: true}},
@@ -40,6 +39,9 @@ var toolkits = []struct {
 // toolkitOf tells an app's toolkit from the files that its process has loaded.
 // One that hides them, or runs on another machine, is taken to be greedy.
 func toolkitOf(pid int) toolkit {
+	if isChromium(pid) { // It also loads GTK or Qt, for the theme alone.
+		return toolkit{messages: true, greedy: true}
+	}
 	loaded, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
 	if err != nil {
 		return toolkit{greedy: true}
@@ -50,4 +52,15 @@ func toolkitOf(pid int) toolkit {
 		}
 	}
 	return toolkit{}
+}
+
+// isChromium reports whether a process is Chromium or built on it, as Electron
+// apps are. It is cheap enough to ask of every window.
+func isChromium(pid int) bool {
+	program, err := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
+	if err != nil {
+		return false
+	}
+	_, err = os.Stat(fmt.Sprintf("/proc/%d/root%s/resources.pak", pid, filepath.Dir(program)))
+	return err == nil
 }

@@ -29,6 +29,8 @@ const (
 
 // Its events, and values that its requests take.
 const (
+	xiKeyPress    = 2
+	xiKeyRelease  = 3
 	xiButtonPress = 4
 	xiFocusIn     = 9
 
@@ -38,12 +40,15 @@ const (
 	xiSyncDevice   = 1
 	xiReplayDevice = 2
 
+	xiGrabKeycode = 1
 	xiGrabFocusIn = 3
 	xiAnyModifier = 1 << 31
 )
 
 // A device is an input device's id.
 type device uint16
+
+const allMasters = device(1)
 
 // A pair is a master pointer with its keyboard.
 type pair struct{ pointer, keyboard device }
@@ -174,12 +179,19 @@ func (c *conn) allow(d device, mode uint16) {
 // trapFocus has the keyboard grabbed for us whenever its focus enters w. The
 // server then reports the move as a grab, which window managers overlook.
 func (c *conn) trapFocus(keyboard device, w xproto.Window, mode grabMode) {
-	c.ask(extInput, xiPassiveGrab, uint32(0), w, uint64(0), keyboard, uint16(1), uint16(0),
-		byte(xiGrabFocusIn), mode, flowing, false, uint16(0), uint32(xiAnyModifier))
+	c.trap(keyboard, w, xiGrabFocusIn, mode, 0)
 }
 
-func (c *conn) untrapFocus(keyboard device, w xproto.Window) {
-	c.tell(extInput, xiPassiveUngrab, w, uint32(0), keyboard, uint16(1), uint32(xiGrabFocusIn), uint32(xiAnyModifier))
+func (c *conn) untrapFocus(keyboard device, w xproto.Window) { c.untrap(keyboard, w, xiGrabFocusIn) }
+
+// trap sets a passive grab of some kind, for any key and any modifiers.
+func (c *conn) trap(d device, w xproto.Window, kind byte, mode grabMode, mask uint32) {
+	c.ask(extInput, xiPassiveGrab, uint32(0), w, uint64(0), d, uint16(1), uint16(1),
+		kind, mode, flowing, false, uint16(0), mask, uint32(xiAnyModifier))
+}
+
+func (c *conn) untrap(d device, w xproto.Window, kind byte) {
+	c.tell(extInput, xiPassiveUngrab, w, uint32(0), d, uint16(1), uint32(kind), uint32(xiAnyModifier))
 }
 
 // isDeviceEvent reports whether e is an XInput 2 event of this kind.
