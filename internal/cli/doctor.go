@@ -30,7 +30,7 @@ type doctorReport struct {
 }
 
 func newDoctorCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, selftest bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what works on this desktop, and how to fix what does not",
@@ -39,6 +39,9 @@ func newDoctorCommand() *cobra.Command {
 		GroupID: groupSetup,
 		Args:    cobra.NoArgs,
 		RunE: withPlace(func(cmd *cobra.Command, place daemon.Place, _ []string) error {
+			if selftest {
+				return runSelftest(cmd, place, asJSON)
+			}
 			r := examine(cmd.Context(), place)
 			if !asJSON {
 				r.print(cmd.OutOrStdout())
@@ -52,6 +55,7 @@ func newDoctorCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&selftest, "selftest", false, "instead try each ability, input too, on two test windows, which take the focus for a few seconds")
 	return cmd
 }
 

@@ -40,6 +40,7 @@ func commands() []*cobra.Command {
 		newStatusCommand(),
 		newStopCommand(),
 		newDoctorCommand(),
+		newSelftestWindowCommand(),
 		newDemoCommand(),
 		newInstallCommand(),
 		newUninstallCommand(),

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unsafe"
 
 	"github.com/adrg/xdg"
 	"golang.org/x/sys/windows"
@@ -26,11 +27,19 @@ func OwnerOnly() (*windows.SECURITY_DESCRIPTOR, error) {
 // MakePrivate creates dir for its owner alone. What is in it, now or later,
 // inherits that.
 func MakePrivate(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
 	descriptor, err := OwnerOnly()
 	if err != nil {
+		return err
+	}
+	name, err := windows.UTF16PtrFromString(dir)
+	if err != nil {
+		return err
+	}
+	security := windows.SecurityAttributes{Length: uint32(unsafe.Sizeof(windows.SecurityAttributes{})), SecurityDescriptor: descriptor}
+	if os.MkdirAll(filepath.Dir(dir), 0o700) == nil && windows.CreateDirectory(name, &security) == nil {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
 	access, _, err := descriptor.DACL()

@@ -46,6 +46,9 @@ type Backend struct {
 	Checkers []Checker
 	Closers  []io.Closer
 
+	// PartialEvents says that Watchers miss changes, so that their silence proves nothing.
+	PartialEvents bool
+
 	// Lost is closed when the connection to the desktop has ended for good. The
 	// driver then closes the back end and opens a new one. It may be nil.
 	Lost <-chan struct{}

@@ -17,6 +17,7 @@ var passwordManagers = []string{
 	"keychain access", "com.apple.keychainaccess", "com.apple.passwords*",
 	"2bua8c4s2c.com.1password.*", "2bua8c4s2c.com.agilebits.*", "com.keepersecurity.*", "com.keepassium.*",
 	"com.sibersystems.roboform*", "com.outercorner.secrets*", "com.electron.buttercup",
+	"keeper", "stpass", "kpm", "passwordsafe", "icloudpasswords*", "passwordboss*", "remotedesktopmanager", "credwiz",
 }
 
 // credentialPrompts ask the person for a secret or a permission.
@@ -29,6 +30,8 @@ var credentialPrompts = []string{
 	"coreautha", "com.apple.localauthenticationremoteservice", "com.apple.authenticationservices*", "com.apple.screensaver*",
 	"com.apple.coreservices.uiagent", "com.apple.netauthagent", "com.apple.corelocationagent", "com.apple.security.*",
 	"consent", "credentialuibroker", "logonui", "lockapp",
+	"winlogon", "bioenrollmenthost", "microsoft.aad.brokerplugin", "git-credential-manager*", "bdeunlock", "sechealthui",
+	"useraccountcontrolsettings",
 }
 
 // shells are the desktop's own programs, whatever kind their windows claim.
@@ -37,6 +40,7 @@ var shells = []string{
 	"com.apple.dock", "com.apple.controlcenter", "com.apple.systemuiserver", "com.apple.spotlight",
 	"com.apple.notificationcenterui", "com.apple.windowmanager", "com.apple.screencaptureui", "com.apple.textinputmenuagent",
 	"shellexperiencehost", "startmenuexperiencehost", "searchhost", "searchapp",
+	"searchui", "shellhost", "textinputhost", "sihost",
 }
 
 // agentHosts are protected even when they did not start this client.

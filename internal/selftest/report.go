@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"deskhand/internal/desktop"
 )
 
 // An Outcome says how the try of one ability ended.
@@ -29,6 +31,10 @@ type Result struct {
 
 // A Report is fit for a public bug report: it holds nothing of the person's windows.
 type Report struct {
+	Version string `json:"version"` // for the caller to set
+	// Checks are the back end's own account of what it found.
+	Checks []desktop.Check `json:"checks"`
+
 	System  string   `json:"system"`
 	Backend string   `json:"backend"`
 	Results []Result `json:"results"`
@@ -41,7 +47,10 @@ func (r Report) OK() bool {
 
 func (r Report) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Self-test of the %s back end on %s\n", r.Backend, r.System)
+	fmt.Fprintf(&b, "Self-test of deskhand %s on %s, with the %s back end\n", r.Version, r.System, r.Backend)
+	for _, c := range r.Checks {
+		fmt.Fprintf(&b, "  %s: %s\n", c.Ability, strings.TrimSpace(c.Detail+" "+c.Fix))
+	}
 	counts := map[Outcome]int{}
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	for _, result := range r.Results {

@@ -39,6 +39,9 @@ type step struct {
 func Run(ctx context.Context, b *desktop.Backend, command func() *exec.Cmd) Report {
 	t := &test{Backend: b, command: command}
 	report := Report{System: runtime.GOOS + "/" + runtime.GOARCH, Backend: b.Name}
+	for _, checker := range b.Checkers {
+		report.Checks = append(report.Checks, checker.Checks(ctx, false)...)
+	}
 	before, _ := b.Windows.Windows(ctx) // The first step reports a failure.
 	defer t.finish(context.WithoutCancel(ctx), before)
 	for i, s := range t.steps() {

@@ -12,6 +12,11 @@ const windowVariable = "SELFTEST_WINDOW"
 
 var testWindows = map[string]func() error{"usual": ShowWindow}
 
+func addWindow(kind string, show func() error) bool { //nolint:unused // Only Linux has a second kind.
+	testWindows[kind] = show
+	return true
+}
+
 func TestMain(m *testing.M) {
 	if show := testWindows[os.Getenv(windowVariable)]; show != nil {
 		fmt.Fprintln(os.Stderr, show())
@@ -30,10 +35,10 @@ func windowCommand(kind string) func() *exec.Cmd {
 }
 
 func TestReportCountsOutcomesAndKeepsEachOnOneLine(t *testing.T) {
-	report := Report{System: "plan9/mips", Backend: "rio", Results: []Result{
+	report := Report{Version: "9", System: "plan9/mips", Backend: "rio", Results: []Result{
 		{"list windows", Passed, 3, ""}, {"picture", Failed, 12, "one\ntwo"}, {"overlay", Absent, 0, "none"},
 	}}
-	const want = `Self-test of the rio back end on plan9/mips
+	const want = `Self-test of deskhand 9 on plan9/mips, with the rio back end
 ok      list windows  3 ms
 FAILED  picture       12 ms  one two
 absent  overlay       0 ms  none

@@ -51,6 +51,8 @@ func open(connect func() (*uia.Client, error)) (*desktop.Backend, error) {
 		Shortcuts: shortcuts{b.pump}, Overlay: b.overlay, Apps: b,
 		Watchers: []desktop.Watcher{b}, Pingers: []desktop.Pinger{b}, Checkers: []desktop.Checker{b},
 		Closers: []io.Closer{b.pump, client},
+		// No event tells of a repaint, and apps raise the others as they please.
+		PartialEvents: true,
 	}, nil
 }
 

@@ -4,7 +4,6 @@ package win32
 
 import (
 	"context"
-	"errors"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/win32/winapi"
@@ -31,34 +30,11 @@ func (b *backend) OpenInput(_ context.Context, w desktop.Window, mode desktop.Mo
 	if !h.Enabled() {
 		return nil, desktop.NotActionable.Errorf("the window takes no input while its dialog is open. Call list_windows and use the dialog")
 	}
-	sent := &sentInput{backend: b, window: w, h: h}
 	if mode == desktop.Foreground {
-		return sent, nil
+		return &sentInput{backend: b, window: w, h: h}, nil
 	}
-	posted := &postedInput{backend: b, window: w, h: h}
-	if holds(h, winapi.Foreground()) {
-		return &activeInput{sentInput: sent, posted: posted}, nil
-	}
-	return posted, nil
+	return &postedInput{backend: b, window: w, h: h}, nil
 }
-
-// activeInput is background input to the window that is active anyway. Keys are
-// real. The person's pointer is borrowed only where posting does not work.
-type activeInput struct {
-	*sentInput
-	posted *postedInput
-}
-
-func (in *activeInput) Pointer(ctx context.Context, events []desktop.PointerEvent) error {
-	if len(in.held) == 0 {
-		if err := in.posted.Pointer(ctx, events); !errors.Is(err, desktop.BackgroundUnavailable) {
-			return err
-		}
-	}
-	return in.sentInput.Pointer(ctx, events)
-}
-
-func (in *activeInput) Close() error { return errors.Join(in.posted.Close(), in.sentInput.Close()) }
 
 // typeInRuns sends text a few characters at a time and lets the app catch up in
 // between, so that little is left in its queue when the typing has to stop.
