@@ -25,6 +25,10 @@ func RuntimeBase() string {
 	return "/tmp/deskhand-" + uid
 }
 
+// MakeDir creates dir and its missing parents for their owner alone. A folder
+// that exists is left as it is.
+func MakeDir(dir string) error { return os.MkdirAll(dir, 0o700) }
+
 // MakePrivate creates dir for its owner alone. It refuses a folder that another
 // user could have planted, as anyone can under /tmp.
 func MakePrivate(dir string) error {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -24,9 +25,17 @@ func OwnerOnly() (*windows.SECURITY_DESCRIPTOR, error) {
 	return windows.SecurityDescriptorFromString(fmt.Sprintf("O:%[1]sD:P(A;OICI;FA;;;%[1]s)", user.User.Sid))
 }
 
-// MakePrivate creates dir for its owner alone. What is in it, now or later,
-// inherits that.
-func MakePrivate(dir string) error {
+// MakeDir creates dir and its missing parents for their owner alone, which what
+// is put in them inherits. A folder that exists is left as it is.
+func MakeDir(dir string) error {
+	if info, err := os.Stat(dir); err == nil && info.IsDir() {
+		return nil
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		if err := MakeDir(parent); err != nil {
+			return err
+		}
+	}
 	descriptor, err := OwnerOnly()
 	if err != nil {
 		return err
@@ -36,10 +45,20 @@ func MakePrivate(dir string) error {
 		return err
 	}
 	security := windows.SecurityAttributes{Length: uint32(unsafe.Sizeof(windows.SecurityAttributes{})), SecurityDescriptor: descriptor}
-	if os.MkdirAll(filepath.Dir(dir), 0o700) == nil && windows.CreateDirectory(name, &security) == nil {
+	if windows.CreateDirectory(name, &security) == nil {
 		return nil
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	// Another process may have been quicker. If not, this gives the cause.
+	return os.MkdirAll(dir, 0o700)
+}
+
+// MakePrivate is [MakeDir], and also shuts other users out of a folder that exists.
+func MakePrivate(dir string) error {
+	if _, err := os.Stat(dir); err != nil {
+		return MakeDir(dir)
+	}
+	descriptor, err := OwnerOnly()
+	if err != nil {
 		return err
 	}
 	access, _, err := descriptor.DACL()
@@ -48,7 +67,7 @@ func MakePrivate(dir string) error {
 	}
 	// Setting the list walks the whole folder, so that is done only once.
 	const what = windows.DACL_SECURITY_INFORMATION
-	if old, err := windows.GetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, what); err == nil && sameAccess(old, descriptor) {
+	if old, err := windows.GetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, what); err == nil && slices.Equal(admitted(old), admitted(descriptor)) {
 		return nil
 	}
 	if err := windows.SetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, what|windows.PROTECTED_DACL_SECURITY_INFORMATION, nil, nil, access, nil); err != nil {
@@ -57,8 +76,13 @@ func MakePrivate(dir string) error {
 	return nil
 }
 
-func sameAccess(a, b *windows.SECURITY_DESCRIPTOR) bool {
-	_, first, _ := strings.Cut(a.String(), "(")
-	_, second, _ := strings.Cut(b.String(), "(")
-	return first == second
+// admitted lists whom a descriptor names, but for the system itself.
+func admitted(descriptor *windows.SECURITY_DESCRIPTOR) []string {
+	var names []string
+	for _, entry := range strings.Split(descriptor.String(), "(")[1:] {
+		if name := strings.TrimSuffix(entry[strings.LastIndex(entry, ";")+1:], ")"); name != "SY" {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -46,7 +46,7 @@ func readFile(path string) ([]byte, error) {
 // lockFile keeps other deskhand processes from saving until unlock is called.
 func lockFile(path string) (unlock func(), err error) {
 	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := MakeDir(dir); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)

@@ -129,7 +129,7 @@ func (p Place) command() (*exec.Cmd, error) {
 }
 
 func (p Place) openLog() (*os.File, error) {
-	if err := os.MkdirAll(p.Dirs.Data, 0o700); err != nil {
+	if err := config.MakeDir(p.Dirs.Data); err != nil {
 		return nil, err
 	}
 	if info, err := os.Stat(p.LogFile()); err == nil && info.Size() > maxLogSize {

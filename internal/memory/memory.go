@@ -268,7 +268,7 @@ func (m *Memory) Pause(d time.Duration) error {
 	if d > 0 {
 		until = time.Now().Add(d).AppendFormat(nil, time.RFC3339Nano)
 	}
-	if err := os.MkdirAll(m.folder, 0o700); err != nil {
+	if err := config.MakeDir(m.folder); err != nil {
 		return err
 	}
 	defer m.notify()

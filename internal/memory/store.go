@@ -16,6 +16,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
+	"deskhand/internal/config"
 	"deskhand/internal/desktop"
 )
 
@@ -173,7 +174,7 @@ func (s *store) writer(ctx context.Context, create bool) (*sql.DB, error) {
 // createFile makes an empty file for its owner alone. SQLite gives the side
 // files the same mode.
 func (s *store) createFile() error {
-	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
+	if err := config.MakeDir(filepath.Dir(s.path)); err != nil {
 		return err
 	}
 	f, err := os.OpenFile(s.path, os.O_CREATE|os.O_WRONLY, 0o600)

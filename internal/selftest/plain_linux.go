@@ -31,6 +31,10 @@ func showPlainWindow(l look, r *reporter) error {
 			r.update(func(s *state) { s.Plain = true })
 		case xproto.ConfigureNotifyEvent:
 			height = int16(e.Height)
+		case xproto.ClientMessageEvent:
+			// It is a ping, whose answer says that the keys before it have been read.
+			e.Window = xproto.Setup(x).DefaultScreen(x).Root
+			xproto.SendEvent(x, false, e.Window, xproto.EventMaskSubstructureNotify|xproto.EventMaskSubstructureRedirect, string(e.Bytes()))
 		case xproto.ButtonReleaseEvent:
 			if e.Detail == xproto.ButtonIndex1 && e.EventY > height/3*buttonBand {
 				r.update(func(s *state) { s.Presses++ })
@@ -48,9 +52,16 @@ func createPlainWindow(x *xgb.Conn, l look) error {
 	if err != nil {
 		return err
 	}
-	pidName, err := xproto.InternAtom(x, false, uint16(len("_NET_WM_PID")), "_NET_WM_PID").Reply()
-	if err != nil {
-		return err
+	atoms := map[string]xproto.Atom{}
+	for _, name := range []string{"_NET_WM_PID", "WM_PROTOCOLS", "_NET_WM_PING"} {
+		reply, err := xproto.InternAtom(x, false, uint16(len(name)), name).Reply()
+		if err != nil {
+			return err
+		}
+		atoms[name] = reply.Atom
+	}
+	setNumber := func(name string, kind xproto.Atom, n uint32) {
+		xproto.ChangeProperty(x, xproto.PropModeReplace, window, atoms[name], kind, 32, 1, binary.LittleEndian.AppendUint32(nil, n))
 	}
 	const events = xproto.EventMaskKeyPress | xproto.EventMaskButtonPress | xproto.EventMaskButtonRelease | xproto.EventMaskStructureNotify
 	xproto.CreateWindow(x, screen.RootDepth, window, screen.Root, 80, 80, windowSide, windowSide, 0, xproto.WindowClassInputOutput, screen.RootVisual,
@@ -58,7 +69,8 @@ func createPlainWindow(x *xgb.Conn, l look) error {
 	for name, text := range map[xproto.Atom]string{xproto.AtomWmName: l.Title, xproto.AtomWmClass: "selftest\x00Selftest\x00"} {
 		xproto.ChangeProperty(x, xproto.PropModeReplace, window, name, xproto.AtomString, 8, uint32(len(text)), []byte(text))
 	}
-	xproto.ChangeProperty(x, xproto.PropModeReplace, window, pidName.Atom, xproto.AtomCardinal, 32, 1, binary.LittleEndian.AppendUint32(nil, uint32(os.Getpid())))
+	setNumber("_NET_WM_PID", xproto.AtomCardinal, uint32(os.Getpid()))
+	setNumber("WM_PROTOCOLS", xproto.AtomAtom, uint32(atoms["_NET_WM_PING"]))
 	// The first of the size hints says that the person chose the position.
 	hints := append([]byte{1}, make([]byte, 18*4-1)...)
 	xproto.ChangeProperty(x, xproto.PropModeReplace, window, xproto.AtomWmNormalHints, xproto.AtomWmSizeHints, 32, 18, hints)

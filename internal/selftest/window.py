@@ -5,10 +5,11 @@ import sys
 
 import gi
 
+title, colour, side, field_name, button_name = sys.argv[1:]
+sys.argv = ["selftest"]  # GTK names the app after this when it is imported.
 gi.require_version("Gtk", "3.0")
 from gi.repository import GLib, Gtk
 
-title, colour, side, field_name, button_name = sys.argv[1:]
 state = {"presses": 0, "text": ""}
 
 
@@ -17,7 +18,6 @@ def tell(**changes):
     print(json.dumps(state), flush=True)
 
 
-GLib.set_prgname("selftest")
 window = Gtk.Window(title=title, default_width=int(side), default_height=int(side))
 style = Gtk.CssProvider()
 style.load_from_data(f"label {{ background: {colour}; }}".encode())
