@@ -186,10 +186,7 @@ func TestPixelsOfASmallPictureAndOfAZoomHitWhatTheyShow(t *testing.T) {
 		t.Helper()
 		probe.Forget()
 		agent.Do("click", args)
-		e := probe.Await("button_down", "canvas")
-		if at := probe.Where("canvas").Min.Add(image.Pt(e.X, e.Y)); !at.In(probe.Where("dot")) {
-			t.Errorf("the click fell at %v, and the dot is at %v", at, probe.Where("dot"))
-		}
+		probe.Await("button_down", "dot")
 	}
 	agent.Do("set_config", testdesk.Args{"max_image_dimension": 400})
 	small := agent.Read(probe.ID, "Canvas").Picture()

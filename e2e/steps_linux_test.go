@@ -117,10 +117,7 @@ func replayOnce(t *testing.T, desk *testdesk.Desk, agent *testdesk.Agent, dir st
 	probe.Resize(probe.Bounds().Size().Add(image.Pt(60+5*n, 30)))
 	says(t, agent.Do("replay_trajectory", testdesk.Args{"dir": dir}), "replayed 8 of 8")
 	awaitFilled(probe)
-	e := probe.Await("button_down", "canvas")
-	if at := probe.Where("canvas").Min.Add(image.Pt(e.X, e.Y)); !at.In(probe.Where("dot")) {
-		t.Errorf("the click fell at %v, and the dot is at %v", at, probe.Where("dot"))
-	}
+	probe.Await("button_down", "dot")
 	probe.Kill()
 }
 

@@ -27,12 +27,15 @@ func (a *agent) work(ctx context.Context, path string) error {
 	a.call(ctx, "list_windows", nil)
 	window := a.number(`window (\d+) "Untitled`)
 	a.call(ctx, "get_window_state", args{"window_id": window})
-	a.call(ctx, "type_text", args{"window_id": window, "element_index": a.number(`\[(\d+)\] textbox`), "text": invoice})
+	document := a.number(`\[(\d+)\] textbox`)
+	a.call(ctx, "type_text", args{"window_id": window, "element_index": document, "text": invoice})
 	a.call(ctx, "invoke_menu", args{"window_id": window, "path": []string{"File", "Save As..."}})
 	dialog := a.number(`window (\d+) .*"Save As"`)
 	a.call(ctx, "set_value", args{"window_id": dialog, "role": "textbox", "name": "Name:", "value": path})
 	a.call(ctx, "click", args{"window_id": dialog, "role": "button", "name": "Save"})
-	a.call(ctx, "wait_for", args{"window_id": window, "text": fileName})
+	a.call(ctx, "wait_for", args{"title": fileName})
+	a.call(ctx, "click", args{"window_id": window, "element_index": document})
+	a.call(ctx, "get_window_state", args{"window_id": window, "query": "Total"})
 	return a.err
 }
 

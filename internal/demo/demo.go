@@ -21,7 +21,7 @@ const (
 	editor   = "mousepad"
 	fileName = "invoice.txt"
 	invoice  = "Invoice 2041\n\nCustomer:  Zoë Müller, 上海\nItem:      Zimtschnecken × 12\nTotal:     42,00 €\nStatus:    paid ✅\n\n" +
-		"An agent typed this and saved it, and\nthis window never had the focus.\n"
+		"An agent typed this and saved it,\nin the background.\n"
 	ownName = "my-notes.txt"
 	ownText = "This window stands for your own work.\n\nIt keeps the focus, stays in front,\nand gets none of the agent's keys.\n"
 )
