@@ -201,3 +201,27 @@ func TestPixelsOfASmallPictureAndOfAZoomHitWhatTheyShow(t *testing.T) {
 	probe.Resize(probe.Bounds().Size().Add(image.Pt(50, 50)))
 	agent.Refused(desktop.StaleElement, "click", on(probe.ID, "x", dot.X, "y", dot.Y))
 }
+
+func TestAWindowIDThatANewAppInheritsGetsNoInput(t *testing.T) {
+	desk := testdesk.Start(t)
+	agent := desk.Deskhand().Connect()
+	agent.Do("list_windows", nil)
+	var probe *testdesk.Probe
+	known := map[desktop.WindowID]bool{}
+	testdesk.Eventually(t, "the X server to use an id again", func() bool {
+		if probe = desk.Probe(testdesk.GTK3); known[probe.ID] {
+			return true
+		}
+		known[probe.ID] = true
+		agent.Read(probe.ID, "Press")
+		probe.Kill()
+		return false
+	})
+	for range 2 {
+		agent.Refused(desktop.WindowGone, "type_text", on(probe.ID, "text", "x"))
+	}
+	untouched(t, probe)
+	agent.Do("list_windows", nil)
+	agent.Do("press_key", on(probe.ID, "key", "f5"))
+	probe.Await("key_down", "f5")
+}

@@ -76,7 +76,8 @@ func TestBrowserSecretsAndPromptsAreProtected(t *testing.T) {
 	desk := testdesk.Start(t)
 	agent := desk.Deskhand().Connect()
 	page := desk.Chromium(desk.Serve(`<title>Pay</title><input aria-label=User><input type=password id=p aria-label=Key>
-		<input aria-label=Zip oninput="value.length > 4 && c.focus()"><input id=c autocomplete=cc-number aria-label=Digits value=4111>
+		<input aria-label=Zip oninput="value.length > 4 && c.focus()"><input id=c name=cc_number aria-label=Digits value=4111>
+		<input aria-label=Stored value="4111 1111 1111 1111">
 		<button onclick="navigator.geolocation.getCurrentPosition(() => document.title = 'Allowed', () => document.title = 'Denied')">Locate</button>
 		<button onclick="document.title = 'Holds ' + p.value + '|' + c.value + '|'">Tell</button>`))
 	desk.Pad()

@@ -96,6 +96,7 @@ func (d *Driver) do(ctx context.Context, client *Client, r Request, batch *Batch
 // inTurn finds the window and runs work when no other action is running. It asks
 // the app first, so that a frozen one holds up no other.
 func (a *act) inTurn(ctx context.Context, t Target, batch *Batch, work func() error) error {
+	a.acts = true
 	prepare := func() (err error) {
 		if a.Window, err = batch.resolve(ctx, a.call, t); err != nil {
 			return err

@@ -26,7 +26,9 @@ func (a *act) anchor(ctx context.Context, action Action) (*Anchor, error) {
 		}
 		return anchor, nil
 	}
-	hits, err := a.under(ctx, *a.At, func(l outline.Line) bool { return l.Indexed || l.Role == desktop.Image })
+	hits, err := a.under(ctx, *a.At, func(l outline.Line) bool {
+		return l.Indexed || l.Role == desktop.Image || l.Label != "" && l.Role != desktop.Text
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -156,10 +156,15 @@ func (c *call) launch(ctx context.Context, app desktop.App, opts desktop.LaunchO
 	}
 	// The window manager may be about to give the new window the focus.
 	_ = c.pingFor(ctx, fresh[0], patienceTree)
-	if _, err := events.until(ctx, after(grace), func(bool) (bool, error) { return c.giveBack(ctx, person, ours) }); err != nil {
+	// If it keeps the focus, the app has started all the same, and its window's line says so.
+	_, _ = events.until(ctx, after(grace), func(bool) (bool, error) { return c.giveBack(ctx, person, ours) })
+	if err := c.list(ctx); err != nil {
 		return nil, err
 	}
-	return c.listable(ctx, fresh), nil
+	return c.told(ctx, c.windowsThat(func(w desktop.Window) bool {
+		_, ok := windowByID(fresh, w.ID)
+		return ok
+	})), nil
 }
 
 func (c *call) runs(pid int) bool {

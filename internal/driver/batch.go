@@ -105,6 +105,7 @@ func (c *call) report(ctx context.Context, b *Batch, latest *snapshot) (Report, 
 // section reads a window that is new, was acted on, or owned a dialog that was.
 // It returns nil for any other, and for one that the client may not know of.
 func (c *call) section(ctx context.Context, b *Batch, w desktop.Window, known bool, latest *snapshot) *Section {
+	c.client.View.meet(w)
 	seen := c.client.View.of(w.ID)
 	if i := slices.IndexFunc(b.touched, func(v viewed) bool { return v.id == w.ID }); i >= 0 {
 		seen = b.touched[i]

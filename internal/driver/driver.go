@@ -72,7 +72,7 @@ func (c *connection) lost() bool {
 func (c *connection) shut(cause error) error {
 	c.close(cause)
 	c.users.Wait()
-	c.forget(func(desktop.WindowID) bool { return true })
+	c.forget(func(desktop.WindowID, int) bool { return true })
 	return c.Close()
 }
 
@@ -158,6 +158,7 @@ type call struct {
 	client  *Client
 	rules   policy.Rules
 	windows []desktop.Window // as last listed, excluded ones included
+	acts    bool             // it may change the window that it names
 }
 
 // enter runs work if the switch is on and the screen is not locked.

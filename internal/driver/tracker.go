@@ -19,6 +19,7 @@ const (
 
 // A tracker is what the driver knows about one window.
 type tracker struct {
+	pid      int
 	watchers []desktop.Watcher
 	events   signal
 
@@ -39,18 +40,18 @@ func (c *connection) tracker(w desktop.Window) *tracker {
 	defer c.mu.Unlock()
 	t := c.trackers[w.ID]
 	if t == nil {
-		t = &tracker{watchers: c.Watchers}
+		t = &tracker{pid: w.PID, watchers: c.Watchers}
 		c.trackers[w.ID] = t
 	}
 	return t
 }
 
 // forget drops what is known of the windows that are gone.
-func (c *connection) forget(gone func(desktop.WindowID) bool) {
+func (c *connection) forget(gone func(id desktop.WindowID, pid int) bool) {
 	var dropped []*tracker
 	c.mu.Lock()
 	for id, t := range c.trackers {
-		if gone(id) {
+		if gone(id, t.pid) {
 			dropped = append(dropped, t)
 			delete(c.trackers, id)
 		}

@@ -201,6 +201,9 @@ func (t *typist) typeWarily(ctx context.Context, field *outline.Line, text strin
 		e, arrived, err := t.confirm(ctx, field.Ref, func(e *desktop.Element) bool {
 			return holds(field.Element, string(runes[:done+1]))(e) || e.Value != last && len(e.Value) > len(last)+done || !e.State.Has(desktop.Focused)
 		})
+		if err == nil && arrived {
+			e, err = t.inspect(ctx, t.Window, field.Ref) // Its focus may have been read before its new value.
+		}
 		if err != nil {
 			return err
 		}

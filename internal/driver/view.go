@@ -16,7 +16,41 @@ const maxViewed = 32
 // is ready for use, and safe for concurrent use.
 type View struct {
 	mu      sync.Mutex
-	windows []viewed // most recent last
+	windows []viewed                 // most recent last
+	owners  map[desktop.WindowID]int // the process of each window that the client was told of
+}
+
+// maxOwners bounds View.owners on a desktop that never uses an id twice.
+const maxOwners = 4096
+
+// mistakes reports whether the client knows w's id as that of another process's
+// window. X11 gives the ids of an app that has quit to the next one that starts.
+func (v *View) mistakes(w desktop.Window) bool {
+	if v == nil {
+		return false
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	pid, known := v.owners[w.ID]
+	return known && pid != w.PID
+}
+
+// meet records that the client is told of windows, and forgets any earlier ones with their ids.
+func (v *View) meet(windows ...desktop.Window) {
+	if v == nil {
+		return
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.owners == nil || len(v.owners) > maxOwners {
+		v.owners = map[desktop.WindowID]int{}
+	}
+	for _, w := range windows {
+		if pid, known := v.owners[w.ID]; known && pid != w.PID {
+			v.windows = slices.DeleteFunc(v.windows, func(old viewed) bool { return old.id == w.ID })
+		}
+		v.owners[w.ID] = w.PID
+	}
 }
 
 type viewed struct {

@@ -144,7 +144,7 @@ func (w *waiter) titled(ctx context.Context) (bool, error) {
 	if err := w.list(ctx); err != nil {
 		return false, err
 	}
-	found := w.listable(ctx, w.windowsThat(func(o desktop.Window) bool {
+	found := w.told(ctx, w.windowsThat(func(o desktop.Window) bool {
 		return (w.PID == 0 || o.PID == w.PID) && strings.Contains(strings.ToLower(o.Title), strings.ToLower(w.Title))
 	}))
 	if len(found) > 0 {

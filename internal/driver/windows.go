@@ -23,7 +23,7 @@ func (d *Driver) Windows(ctx context.Context, client *Client) (windows []desktop
 		if err := c.list(ctx); err != nil {
 			return err
 		}
-		windows = c.listable(ctx, c.windows)
+		windows = c.told(ctx, c.windows)
 		return nil
 	})
 	return windows, err
@@ -37,7 +37,7 @@ func (d *Driver) AwaitWindow(ctx context.Context, client *Client, limit time.Dur
 		defer watchAll(ctx, c.Watchers, desktop.Window{}, events.notify)()
 		_, err := events.until(ctx, after(limit), func(last bool) (_ bool, err error) {
 			if err = c.list(ctx); err == nil {
-				w, err = pick(c.listable(ctx, c.windows))
+				w, err = pick(c.told(ctx, c.windows))
 			}
 			if !last && errors.Is(err, desktop.NotFound) {
 				return false, nil
@@ -56,11 +56,18 @@ func (c *call) list(ctx context.Context) error {
 		return err
 	}
 	c.windows = windows
-	c.forget(func(id desktop.WindowID) bool {
-		_, open := windowByID(windows, id)
-		return !open
+	c.forget(func(id desktop.WindowID, pid int) bool {
+		w, open := windowByID(windows, id)
+		return !open || w.PID != pid
 	})
 	return nil
+}
+
+// told is listable for windows whose ids the client is about to get.
+func (c *call) told(ctx context.Context, windows []desktop.Window) []desktop.Window {
+	windows = c.listable(ctx, windows)
+	c.client.View.meet(windows...)
+	return windows
 }
 
 // listable returns those of windows that are not excluded.
@@ -113,6 +120,10 @@ func (c *call) resolve(ctx context.Context, t Target) (desktop.Window, error) {
 	if t.PID != 0 && t.PID != w.PID {
 		return w, desktop.InvalidArguments.Errorf("window %d belongs to pid %d, not %d. Give window_id alone, or call list_windows", w.ID, w.PID, t.PID)
 	}
+	if c.acts && t.PID == 0 && c.client.View.mistakes(w) {
+		return desktop.Window{}, desktop.WindowGone.Errorf("window %d has closed, and a window of another process now has its id. Call list_windows", w.ID)
+	}
+	c.client.View.meet(w)
 	return w, nil
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"deskhand/internal/policy"
 )
 
 // masked stands where a secret was.
@@ -53,7 +55,7 @@ var secretRules = sync.OnceValue(func() []secretRule {
 
 // Mask replaces card numbers, private keys, API tokens and the secrets in URLs.
 func Mask(text string) string {
-	lines := strings.Split(maskCards(maskPrivateKeys(text)), "\n")
+	lines := strings.Split(policy.MaskCards(maskPrivateKeys(text), masked), "\n")
 	for i, line := range lines {
 		lower := strings.ToLower(line)
 		for _, rule := range secretRules() {

@@ -37,7 +37,8 @@ func looksSecret(e *desktop.Element) bool {
 		}
 		return r
 	}, strings.ToLower(e.Name+"|"+e.Hint))
-	return containsAny(words, secretWords)
+	// Browsers keep a field's autocomplete purpose out of the tree, so its content must tell too.
+	return containsAny(words, secretWords) || isCardNumber(e.Value)
 }
 
 func containsAny(s string, parts []string) bool {
@@ -57,8 +58,9 @@ type Secrets struct{ known map[desktop.Ref]bool }
 func (s *Secrets) Any() bool { return len(s.known) > 0 }
 
 // Scrub marks every protected field of a tree as [desktop.Password] and removes
-// its content. It returns those that the app draws as readable text.
-func (s *Secrets) Scrub(tree *desktop.Element) (legible []desktop.Ref) {
+// its content. It returns those that are showing: no tree says reliably whether a
+// field is drawn as dots or as text, so a picture must hide them all.
+func (s *Secrets) Scrub(tree *desktop.Element) (showing []desktop.Ref) {
 	for e := range tree.All() {
 		if !e.State.Has(desktop.Password) && !s.known[e.Ref] && !looksSecret(e) {
 			continue
@@ -67,13 +69,13 @@ func (s *Secrets) Scrub(tree *desktop.Element) (legible []desktop.Ref) {
 			s.known = map[desktop.Ref]bool{}
 		}
 		s.known[e.Ref] = true
-		if !e.State.Has(desktop.Password) {
-			legible = append(legible, e.Ref)
+		if !e.State.Has(desktop.Offscreen) {
+			showing = append(showing, e.Ref)
 		}
 		e.State |= desktop.Password
 		e.Value, e.Selection, e.Children, e.Caret, e.End = "", "", nil, -1, -1
 	}
-	return legible
+	return showing
 }
 
 // Field refuses input to a scrubbed element that is a protected field.

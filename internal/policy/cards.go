@@ -1,4 +1,4 @@
-package memory
+package policy
 
 import "strings"
 
@@ -13,9 +13,15 @@ type digitGroup struct {
 	digits   []byte // their values
 }
 
-// maskCards masks payment card numbers, written whole or in groups. Groups may
-// be on separate lines, as the fields of a form are.
-func maskCards(text string) string {
+// isCardNumber reports whether text is one payment card number and nothing else.
+func isCardNumber(text string) bool {
+	text = strings.TrimSpace(text)
+	return len(text) >= shortestCard && len(text) <= 8*longestCard && MaskCards(text, "") == ""
+}
+
+// MaskCards puts masked in place of payment card numbers, written whole or in
+// groups. Groups may be on separate lines, as the fields of a form are.
+func MaskCards(text, masked string) string {
 	var out strings.Builder
 	at := 0
 	groups := digitGroups(text)
