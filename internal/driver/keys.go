@@ -30,8 +30,11 @@ func (k Key) run(ctx context.Context, a *act) error {
 	if err := policy.Prompt(a.Window, a.before.tree); err != nil && k.Chord.Mods != 0 {
 		return err // A prompt's buttons have shortcuts that work from inside the page.
 	}
-	if _, err := a.focus(ctx); err != nil {
-		return err
+	// Escape enters nothing, wherever the focus is.
+	if a.Element != nil || a.At != nil || k.Chord != (desktop.Chord{Key: desktop.KeyEscape}) {
+		if _, err := a.focus(ctx); err != nil {
+			return err
+		}
 	}
 	a.watchPixels(ctx)
 	return a.key(ctx, k.Chord)
@@ -166,6 +169,13 @@ func (a *act) refresh(ctx context.Context) error {
 	return err
 }
 
+// inMenu reports whether one of the app's own menus is open, and so takes the keys.
+func (s *snapshot) inMenu() bool {
+	return slices.ContainsFunc(s.lines, func(l outline.Line) bool {
+		return l.Role == desktop.Menu && !l.InDocument && !l.State.Has(desktop.Offscreen)
+	})
+}
+
 // guarded reports whether the window has been seen to have a protected field.
 func (a *act) guarded() bool {
 	t := a.tracker(a.Window)
@@ -188,12 +198,12 @@ func (a *act) focused(ctx context.Context, wanted func(*desktop.Element) bool) (
 		}
 		err := a.refresh(ctx)
 		e = a.latest.focused()
-		return len(a.latest.lines) == 0 || e != nil && (wanted == nil || wanted(e)), err
+		return len(a.latest.lines) == 0 || wanted == nil && (e != nil || a.latest.inMenu()) || e != nil && wanted(e), err
 	})
 	switch {
 	case err != nil:
 		return nil, err
-	case e == nil && a.guarded():
+	case e == nil && a.guarded() && !a.latest.inMenu():
 		return nil, policy.UnknownFocus()
 	case e == nil:
 		return nil, nil

@@ -64,6 +64,11 @@ func (t *typist) typeAll(ctx context.Context, text string) error {
 		if err = t.typePart(ctx, field, part); err != nil || part == text {
 			break
 		}
+		if text[len(part)] == '\n' {
+			if err = t.admitKeys(ctx, desktop.KeyReturn); err != nil {
+				break
+			}
+		}
 		t.Effect = NoneSeen // What was read back may be submitted or left behind.
 		if err = t.typeKeys(ctx, text[len(part):][:1]); err != nil {
 			break
@@ -112,7 +117,7 @@ func (t *typist) typePart(ctx context.Context, field *outline.Line, text string)
 		return nil
 	}
 	if field == nil || !readable(field.Element) {
-		if err := t.admitMnemonics(ctx); err != nil {
+		if err := t.admitKeys(ctx, "p", desktop.KeySpace); err != nil {
 			return err
 		}
 		return t.typeKeys(ctx, text)
@@ -131,9 +136,15 @@ func (t *typist) typePart(ctx context.Context, field *outline.Line, text string)
 	return t.expect(ctx, *field, "the typed text", holds(field.Element, text))
 }
 
-// admitMnemonics refuses characters that could choose Paste in an open menu.
-func (t *typist) admitMnemonics(ctx context.Context) error {
-	return t.admitPaste(ctx, policy.ChordPastes(desktop.Chord{Key: "p"}, t.latest.tree)...)
+// admitKeys refuses if one of the keys would choose Paste, as a mnemonic in an open
+// menu or by activating the current item.
+func (t *typist) admitKeys(ctx context.Context, keys ...desktop.Key) error {
+	for _, key := range keys {
+		if err := t.admitPaste(ctx, policy.ChordPastes(desktop.Chord{Key: key}, t.latest.tree)...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func readable(e *desktop.Element) bool {

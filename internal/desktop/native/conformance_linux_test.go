@@ -9,7 +9,8 @@ import (
 )
 
 func TestX11Conforms(t *testing.T) {
-	lacks := map[testdesk.Toolkit][]string{}
+	// Browsers let no one set a field's text, so the driver types it.
+	lacks := map[testdesk.Toolkit][]string{testdesk.Chromium: {"SetValue"}, testdesk.Firefox: {"SetValue"}}
 	for _, toolkit := range testdesk.Toolkits() {
 		t.Run(string(toolkit), func(t *testing.T) {
 			desk := testdesk.Start(t)

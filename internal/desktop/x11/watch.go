@@ -90,7 +90,7 @@ func (d *Display) watchList(ctx context.Context, notify func(desktop.Event)) (fu
 				return
 			}
 		}
-		if c.clientOf(w) != d.hands.client.Load() {
+		if w == c.root || c.clientOf(w) != d.hands.client.Load() {
 			notify(desktop.WindowsChanged)
 		}
 	})
