@@ -82,7 +82,7 @@ func (r Rules) Read(w desktop.Window) error {
 		return refuse("the person has excluded this app")
 	case MatchApp(credentialPrompts, w.App, w.AppID):
 		return refuse("this window asks the person for a credential or a permission")
-	case isPane(w, passwordPanes):
+	case showsPasswords(w):
 		return refuse("this window shows the person's saved passwords")
 	case strings.Contains(w.Title, PageMarker):
 		return errPage
@@ -124,8 +124,8 @@ func (r Rules) Drive(w desktop.Window, hostPID int) error {
 	switch {
 	case isShell(w):
 		return refuse("this window is part of the desktop itself")
-	case isPane(w, privacyPanes):
-		return refuse("this window is where the person grants permissions")
+	case mayGrant(w):
+		return refuse("this may be a pane where the person grants permissions")
 	case showsHost(w) || hostPID != 0 && w.PID == hostPID:
 		return refuse("this window belongs to the agent's own host")
 	}
