@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"deskhand/internal/cli"
+	"deskhand/internal/desktop/native"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() { os.Exit(native.Main(cli.Main)) }

@@ -37,6 +37,9 @@ func quirksOf(bundle string, info sys.Dict) quirk {
 			q |= deaf | asleep
 		}
 	}
+	if _, err := os.Stat(filepath.Join(bundle, "Contents", "MacOS", "XUL")); err == nil { // Firefox and its kin
+		q |= asleep
+	}
 	if info["UIDeviceFamily"] != nil {
 		q |= deaf
 	}
@@ -51,7 +54,8 @@ func quirksOf(bundle string, info sys.Dict) quirk {
 // An app is a process that has windows.
 type app struct {
 	pid      int
-	path     string
+	path     string // as the kernel last gave it; appsMu guards it
+	program  string
 	bundleID string // or the program's file name
 	quirks   quirk
 
@@ -59,6 +63,26 @@ type app struct {
 	known    appState // its last answer
 	inquiry  *inquiry // the latest one, finished or not
 	wakeWith string   // the attribute that we set to wake it
+}
+
+func (a *app) state() appState {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.known
+}
+
+// program returns the file that a process was started from. The path that the
+// kernel has now may be that of a hard link, as Chrome makes, and is empty once an
+// update has replaced the file. An exclusion by bundle id must outlast both.
+func (m *mac) program(pid int, p sys.Process) string {
+	started, _ := m.lib.Started(pid)
+	if target, err := filepath.EvalSymlinks(started); err == nil {
+		started = target
+	}
+	if filepath.IsAbs(started) && bundleOf(started) != "" {
+		return started
+	}
+	return p.Path
 }
 
 // bundleOf returns the bundle that a program is the main part of, or "".
@@ -79,14 +103,19 @@ func (m *mac) app(pid int) *app {
 	process, _ := m.lib.Process(pid) // An unknown process is an app without a name.
 	m.appsMu.Lock()
 	defer m.appsMu.Unlock()
-	if a := m.apps[pid]; a != nil {
-		if process.Path == "" || process.Path == a.path {
-			return a
+	old := m.apps[pid]
+	if old != nil && (process.Path == "" || process.Path == old.path) {
+		return old
+	}
+	program := m.program(pid, process)
+	if old != nil {
+		if old.path = process.Path; program == old.program {
+			return old
 		}
 		m.lib.Forget(pid)
 	}
-	a := &app{pid: pid, path: process.Path, bundleID: programName(process)}
-	if bundle := bundleOf(process.Path); bundle != "" {
+	a := &app{pid: pid, path: process.Path, program: program, bundleID: programName(process)}
+	if bundle := bundleOf(program); bundle != "" {
 		info := m.lib.BundleInfo(bundle)
 		a.bundleID, a.quirks = cmp.Or(info.Text("CFBundleIdentifier"), a.bundleID), quirksOf(bundle, info)
 	}
@@ -113,7 +142,7 @@ func (m *mac) forgetApps(alive map[int][]sys.Surface) {
 	}
 }
 
-// wake asks Chromium or Electron to build its tree, and reports whether it had
+// wake asks Chromium, Electron or Firefox to build its tree, and reports whether it had
 // to. The app is asked each time, since it may turn the tree off again.
 func (m *mac) wake(ctx context.Context, a *app) bool {
 	if a.quirks&asleep == 0 {

@@ -33,12 +33,17 @@ func (m *mac) Capture(ctx context.Context, w desktop.Window) (*image.RGBA, error
 	if err != nil {
 		return nil, err
 	}
-	if !s.OnScreen {
-		// Only the app can tell a closed window from one that is out of sight.
-		if _, err := m.find(ctx, w); errors.Is(err, desktop.WindowGone) {
+	if !s.OnScreen || m.app(s.PID).state().frames[s.ID].shrunk(s) {
+		// Only the app can tell a closed window from one that is out of sight, and
+		// a thumbnail from a window that has just been made small.
+		t, err := m.find(ctx, w)
+		if errors.Is(err, desktop.WindowGone) {
 			return nil, err
 		}
-		return nil, desktop.NotActionable.Errorf("the window is minimized, hidden or on another space, so it has no pixels. Use bring_to_front")
+		if s = t.surface; !s.OnScreen {
+			return nil, desktop.NotActionable.Errorf(
+				"the window is minimized, hidden, off stage or on another space, so it has no pixels. Use bring_to_front")
+		}
 	}
 	img, err := m.shoot(ctx, s)
 	if err != nil {

@@ -246,11 +246,12 @@ func (r *reader) borrowName(ctx context.Context, role desktop.Role, e sys.Elemen
 	return ""
 }
 
-// textOf returns the text of a label. A field is none: a name that changed with
-// what is typed would retire its element.
+// textOf returns the text of a label, or the name of the file that Finder shows in
+// a field. No other field counts: a name that changed with what is typed would
+// retire its element.
 func (r *reader) textOf(ctx context.Context, e sys.Element) string {
-	if r.read(ctx, e, "AXRole").Text("AXRole") != "AXStaticText" {
-		return ""
+	if d := r.read(ctx, e, "AXRole", "AXFilename"); d.Text("AXRole") != "AXStaticText" {
+		return d.Text("AXFilename")
 	}
 	return r.read(ctx, e, "AXValue").Text("AXValue")
 }

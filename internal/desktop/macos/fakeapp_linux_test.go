@@ -54,6 +54,7 @@ func (m *fakeMac) launch(name, bundleID string) *fakeApp {
 	must(m.t, os.MkdirAll(app.bundle, 0o700))
 	m.bundles[app.bundle] = dict{"CFBundleIdentifier": bundleID, "CFBundleExecutable": name + "-bin"}
 	m.procs[app.pid] = sys.Process{Parent: 1, UID: os.Getuid(), Path: app.bundle + "/Contents/MacOS/" + name + "-bin"}
+	m.started[app.pid] = []any{m.procs[app.pid].Path, name, "--flag=a b"}
 	return app
 }
 
@@ -220,7 +221,7 @@ func (m *fakeMac) get(n *node, name string) any {
 	}
 	var origin image.Point
 	if n.window != nil {
-		origin = n.window.bounds.Min
+		origin = cmp.Or(n.window.offStage, n.window.bounds).Min
 	}
 	switch key := n.app.key; {
 	case name == "AXChildren" || name == "AXRows":
@@ -304,7 +305,7 @@ func (m *fakeMac) reply(n *node, question string, args []any) (int, any) {
 		for i, name := range args[0].([]any) {
 			value := m.get(n, name.(string))
 			if value == nil && i%2 == 0 { // A gap holds an error or CFNull.
-				value = axError{}
+				value = sys.ErrNoAttribute
 			}
 			values = append(values, value)
 		}

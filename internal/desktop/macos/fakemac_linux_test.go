@@ -37,9 +37,16 @@ type fakeMac struct {
 	keyThief *fakeApp // takes the keys without coming to the front, as Spotlight does
 	bundles  map[string]dict
 	procs    map[int]sys.Process
+	started  map[int][]any
+	updated  bool // the files of all running programs have been replaced
 	pointer  image.Point
-	held     sys.Flags // the modifier keys that are down
+	presses  map[int]event // each button's latest event
+	clicks   int           // the number of the last press
+	held     sys.Flags     // the modifier keys that are down
 	layout   []string
+	heard    []string               // the layout as of the last turn of the main run loop
+	withKeys map[int]map[int]string // what differs under Carbon's cmd (1) and shift (2)
+	noTaps   bool
 
 	granted     [2]bool // Accessibility and Screen Recording
 	prompts     [2]int
@@ -51,17 +58,18 @@ type fakeMac struct {
 
 // A window is a surface of the window server.
 type window struct {
-	id      int
-	app     *fakeApp
-	node    *node // nil if the app does not describe it
-	title   string
-	bounds  image.Rectangle
-	layer   int
-	scale   int
-	color   color.RGBA
-	offline bool // not on screen
-	focus   *node
-	log     []string
+	id       int
+	app      *fakeApp
+	node     *node // nil if the app does not describe it
+	title    string
+	bounds   image.Rectangle
+	layer    int
+	scale    int
+	color    color.RGBA
+	offStage image.Rectangle // its own bounds, while the window server has those of a thumbnail
+	offline  bool            // not on screen
+	focus    *node
+	log      []string
 }
 
 // The fake pids lie above any that Linux gives out.
@@ -83,6 +91,7 @@ func bareMac(t testing.TB, missing ...string) *fakeMac {
 	t.Helper()
 	m := &fakeMac{
 		t: t, folder: t.TempDir(), serial: terminalPID, nodes: map[int]*node{}, bundles: map[string]dict{},
+		started: map[int][]any{}, presses: map[int]event{}, clicks: 300, withKeys: map[int]map[int]string{2: {24: "+"}},
 		granted: [2]bool{true, true}, session: dict{"kCGSSessionOnConsoleKey": true}, pointer: image.Pt(5, 5),
 		layout: strings.Split("a s d f h g z x c v § b q w e r y t 1 2 3 4 6 5 = 9 7 - 8 0 ] o u [ i p \r l j ' k ; \\ , / n m . \t \u00a0 `", " "),
 		procs:  map[int]sys.Process{terminalPID: {Parent: 1, Path: "/System/Applications/Utilities/Terminal.app/Contents/MacOS/Terminal"}},
@@ -155,7 +164,19 @@ func (m *fakeMac) answer(question string, args []any) (int, any) {
 	case "pointer":
 		return 0, pointOf(m.pointer)
 	case "layout":
-		return 0, m.layout[number(0)]
+		return 0, cmp.Or(m.withKeys[number(1)][number(0)], m.heard[number(0)])
+	case "mainLoop":
+		m.heard = slices.Clone(m.layout)
+		return 0, nil
+	case "presses": // The person has pressed each of the other two buttons 100 times.
+		return 100 + (m.clicks-300)*bit(number(0) == 1), nil
+	case "mayTap":
+		return bit(m.granted[0] && !m.noTaps), nil
+	case "started":
+		if words := m.started[number(0)]; words != nil {
+			return 0, words
+		}
+		return 0, nil
 	case "post":
 		m.post(args)
 		return 0, nil
@@ -165,7 +186,9 @@ func (m *fakeMac) answer(question string, args []any) (int, any) {
 		}
 		return 0, nil
 	case "process":
-		if p, ok := m.procs[number(0)]; ok {
+		if p, ok := m.procs[number(0)]; ok && m.updated {
+			return 0, replaced(p)
+		} else if ok {
 			return 0, p
 		}
 		return 0, nil
@@ -257,11 +280,11 @@ func (m *fakeMac) activate(w *window) {
 
 // An event is what the back end posted.
 type event struct {
-	pid, kind, code, button, clicks, up, left, window int
+	pid, kind, code, button, clicks, up, left, window, number, source int
 
-	flags      sys.Flags
-	text       string
-	at, inside image.Point
+	flags          sys.Flags
+	text           string
+	at, inside, by image.Point
 }
 
 // post routes an event: to a process if it names one, and else as a device's.
@@ -271,7 +294,9 @@ func (m *fakeMac) post(args []any) {
 	e := event{
 		pid: n(0), kind: n(1), flags: sys.Flags(n(2)), code: n(3), text: text, at: image.Pt(n(5), n(6)),
 		button: n(7), clicks: n(8), up: n(9), left: n(10), window: n(11), inside: image.Pt(n(12), n(13)),
+		number: n(14), by: image.Pt(n(15), n(16)), source: n(17),
 	}
+	m.pair(e)
 	isKey := e.kind >= 10 && e.kind <= 12
 	var w *window
 	switch {
@@ -307,6 +332,22 @@ func (m *fakeMac) post(args []any) {
 	}
 }
 
+// pair fails the test for a drag or release that macOS would not join to its press.
+func (m *fakeMac) pair(e event) {
+	switch press := m.presses[e.button]; e.kind {
+	case 1, 3, 25:
+		if m.presses[e.button] = e; e.number <= m.clicks {
+			m.t.Errorf("press number %d comes after number %d", e.number, m.clicks)
+		}
+		m.clicks = e.number
+	case 2, 4, 26, 6, 7, 27:
+		if e.number != press.number || e.source != press.source || e.by != e.at.Sub(press.at) && e.kind == 6 {
+			m.t.Errorf("%+v does not continue %+v", e, press)
+		}
+		m.presses[e.button] = e
+	}
+}
+
 func (m *fakeMac) mouse(w *window, e event) {
 	name := map[int]string{1: "down", 2: "up", 3: "right-down", 4: "right-up", 6: "drag", 25: "other-down", 26: "other-up"}[e.kind]
 	switch e.kind {
@@ -333,7 +374,7 @@ func (m *fakeMac) key(w *window, e event) {
 	w.log = append(w.log, fmt.Sprintf("key %d %q flags=%x held=%x", e.code, e.text, e.flags, m.held))
 	switch f := w.focus; {
 	case f == nil:
-	case e.code == 126 && e.flags == sys.FlagShift, e.text == "a" && e.flags == sys.FlagCommand:
+	case e.code == 126 && e.flags == sys.FlagShift|sys.FlagFn|sys.FlagKeypad, e.text == "a" && e.flags == sys.FlagCommand:
 		f.attrs["AXSelectedTextRange"] = sys.Range{Length: len(f.units())}
 	case e.code == 51:
 		f.attrs["AXSelectedTextRange"] = sys.Range{Start: len(f.units()) - 1, Length: 1}

@@ -122,7 +122,14 @@ func (m *mac) Checks(ctx context.Context, prompt bool) []desktop.Check {
 		}
 		checks = append(checks, c)
 	}
-	return append(checks, m.inputChecks(checks[0])...)
+	checks = append(checks, m.inputChecks(checks[0])...)
+	if m.listen() != nil {
+		checks = append(checks, desktop.Check{
+			Ability: "off_chord", Detail: fmt.Sprintf("macOS does not let %q hear the keyboard", name),
+			Fix: cmp.Or(checks[0].Fix, grant{title: "Input Monitoring"}.fix(name)),
+		})
+	}
+	return checks
 }
 
 func (m *mac) inputChecks(trust desktop.Check) []desktop.Check {

@@ -84,6 +84,8 @@ func (in *input) routed(ctx context.Context, forKeys bool) error {
 	switch {
 	case err != nil:
 		return err
+	case t.frame.filePanel:
+		return errBackground("another process runs the Open and Save panels, and takes only real keys and clicks")
 	case forKeys && !t.hasKeys():
 		return errBackground("keys go to the window that the app used last, and that is another one")
 	case !forKeys && !t.surface.OnScreen:
@@ -152,7 +154,7 @@ func (in *input) holding(flags sys.Flags, send func() error) error {
 }
 
 func (in *input) stroke(key sys.HotKey, text string) error {
-	e := sys.Event{Type: sys.KeyDown, Code: key.Code, Flags: key.Flags, Text: text}
+	e := sys.Event{Type: sys.KeyDown, Code: key.Code, Flags: key.Flags | ownFlags(key.Code), Text: text}
 	if err := in.post(e); err != nil {
 		return err
 	}
@@ -163,10 +165,7 @@ func (in *input) stroke(key sys.HotKey, text string) error {
 // Text implements [desktop.Input]. Each event carries its character, so layout
 // and locks play no part; the key code is for apps that look at it regardless.
 func (in *input) Text(ctx context.Context, text string) (int, error) {
-	l, err := in.layout()
-	if err != nil {
-		return 0, err
-	}
+	l, _ := in.layout(0) // Most apps do without the code.
 	sent := 0
 	for _, c := range text {
 		if err := in.ready(ctx, true); err != nil {
@@ -186,7 +185,7 @@ func (in *input) Close() error {
 	var errs []error
 	for _, press := range in.held {
 		up := in.last
-		up.Type, up.Button, up.Clicks, up.Flags = press.Type+1, press.Button, press.Clicks, 0
+		up.Type, up.Button, up.Clicks, up.Flags, up.By = press.Type+1, press.Button, press.Clicks, 0, sys.Point{}
 		errs = append(errs, in.post(up))
 	}
 	if in.home != nil { // An event, unlike a warp, cannot overtake the click.

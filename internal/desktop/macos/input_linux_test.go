@@ -3,6 +3,7 @@ package macos
 import (
 	"image"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -59,7 +60,7 @@ func TestBackgroundRefusesWhatWouldMiss(t *testing.T) {
 		m.got(w)
 	}
 	must(t, m.input(front.window, desktop.Background).Key(ctx, chord(t, "cmd+down")))
-	m.got(front.window, `key 125 "" flags=100000 held=0`)
+	m.got(front.window, `key 125 "" flags=b00000 held=0`)
 	must(t, m.Activator.Activate(ctx, m.listed(chat.window)))
 	must(t, m.input(chat.window, desktop.Foreground).Key(ctx, chord(t, "x")))
 	m.got(chat.window, `key 7 "x" flags=0 held=0`)
@@ -144,7 +145,7 @@ func TestChordsFollowTheLayoutAndHoldRealModifiers(t *testing.T) {
 	}{
 		{nil, "cmd+shift+s", `key 1 "s" flags=120000 held=120000`},
 		{nil, "cmd++", `key 24 "=" flags=120000 held=120000`},
-		{nil, "alt+f5", `key 96 "" flags=80000 held=80000`},
+		{nil, "alt+f5", `key 96 "" flags=880000 held=80000`},
 		{nil, "é", `key 0 "é" flags=0 held=0`},
 		{map[int]string{0: "q", 12: "a", 18: "&"}, "cmd+a", `key 12 "a" flags=100000 held=100000`},
 		{nil, "cmd+1", `key 18 "&" flags=100000 held=100000`},
@@ -161,6 +162,10 @@ func TestChordsFollowTheLayoutAndHoldRealModifiers(t *testing.T) {
 			t.Errorf("%s left %x down", c.chord, held)
 		}
 	}
+	// Under "Dvorak - QWERTY ⌘", the key that types x would give cmd+b.
+	m.do(func() { m.layout[7], m.layout[11], m.withKeys[1] = "q", "x", map[int]string{7: "x", 11: "b"} })
+	must(t, in.Key(t.Context(), chord(t, "cmd+x")))
+	m.got(f.window, `key 7 "q" flags=100000 held=100000`)
 	refused(t, in.Key(t.Context(), chord(t, "f24")), desktop.Unsupported)
 }
 
@@ -207,6 +212,7 @@ func TestSystemShortcutsAreReserved(t *testing.T) {
 	m := newMac(t)
 	for text, want := range map[string]bool{
 		"cmd+space": true, "cmd+shift+3": true, "ctrl+up": true, "cmd+tab": true, "cmd+alt+esc": true, "ctrl+cmd+q": true,
+		"fn+c": true, "fn+cmd+tab": true, "fn+left": false,
 		"cmd+alt+d": false, "cmd+3": false, "space": false, "cmd+q": false, "f24": false,
 	} {
 		if got, err := m.Shortcuts.Reserved(t.Context(), chord(t, text)); got != want || err != nil {
@@ -215,7 +221,7 @@ func TestSystemShortcutsAreReserved(t *testing.T) {
 	}
 }
 
-func TestOffChordIsHeardAfterTheTapTimedOut(t *testing.T) {
+func TestOffChordIsHeardAfterTheTapWasTurnedOff(t *testing.T) {
 	t.Parallel()
 	m := newMac(t)
 	var presses atomic.Int32
@@ -225,8 +231,47 @@ func TestOffChordIsHeardAfterTheTapTimedOut(t *testing.T) {
 	const keyDown, k, flags, capsLock, timedOut = 10, 40, sys.FlagControl | sys.FlagOption, 0x10000, 0xFFFFFFFE
 	m.lib.tap(keyDown, k+1, flags)
 	m.lib.tap(keyDown, k, sys.FlagControl)
-	m.lib.tap(timedOut, 0, 0) // macOS turns a slow tap off.
-	m.Windows.(*mac).lib.Flush()
+	for _, reason := range []uint32{timedOut, timedOut + 1} { // macOS turns a tap off when it is slow, and on some input.
+		m.lib.tap(reason, 0, 0)
+		m.Windows.(*mac).lib.Flush()
+	}
 	m.lib.tap(keyDown, k, flags|capsLock)
 	settles(t, 1, presses.Load)
+}
+
+func TestOffChordIsHeardOnceTheGrantIsGiven(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	m.do(func() { m.granted[0], m.noTaps = false, true })
+	var presses atomic.Int32
+	stop, err := m.Shortcuts.Grab(t.Context(), chord(t, "ctrl+k"), func() { presses.Add(1) })
+	must(t, err)
+	defer stop()
+	for _, pane := range []string{"Accessibility", "Input Monitoring"} {
+		checks := m.Checkers[0].Checks(t.Context(), false)
+		if c := checks[len(checks)-1]; c.Ability != "off_chord" || c.OK || !strings.HasSuffix(c.Fix, pane) {
+			t.Errorf("without %s the last check is %+v", pane, c)
+		}
+		m.do(func() { m.granted[0] = true })
+	}
+	m.do(func() { m.noTaps = false })
+	m.list()
+	m.lib.tap(10, 40, sys.FlagControl)
+	settles(t, 1, presses.Load)
+}
+
+func TestSavePanelTakesOnlyRealInput(t *testing.T) {
+	t.Parallel()
+	m, ctx := newMac(t), t.Context()
+	service := m.launch("Panels", "com.apple.appkit.xpc.openAndSavePanelService")
+	f := m.form(m.launch("Notes", "test.notes"), "Form")
+	panel := m.show(f.node, "AXSheet", "Save", image.Rect(150, 100, 450, 300))
+	content := m.surface(service, "", panel.bounds, 0)
+	m.do(func() { panel.node.attrs["AXIdentifier"], service.key, m.keyThief = "save-panel", content, service })
+	refused(t, m.input(panel, desktop.Background).Key(ctx, chord(t, "return")), desktop.BackgroundUnavailable, "Save")
+	in := m.input(panel, desktop.Foreground)
+	must(t, in.Key(ctx, chord(t, "x")))
+	must(t, in.Pointer(ctx, click(image.Pt(9, 9))))
+	m.got(content, `key 7 "x" flags=0 held=0`, "down (9,9) button=0 clicks=1 flags=0", "up (9,9) button=0 clicks=1 flags=0")
+	refused(t, m.input(f.window, desktop.Foreground).Key(ctx, chord(t, "x")), desktop.Interrupted)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"image"
 	"slices"
+	"strings"
 	"time"
 
 	"deskhand/internal/desktop"
@@ -17,10 +18,26 @@ import (
 type frame struct {
 	element   sys.Element
 	title     string
+	bounds    image.Rectangle
+	filePanel bool // it is, or hangs from, an Open or Save panel
 	dialog    bool
 	modal     bool
 	minimized bool
 	owner     uint32 // for a sheet
+}
+
+// shrunk reports whether s is only a thumbnail of the window, as Stage Manager and
+// Mission Control make.
+func (f frame) shrunk(s sys.Surface) bool {
+	return 4*s.Bounds.Dx() < 3*f.bounds.Dx() && 4*s.Bounds.Dy() < 3*f.bounds.Dy()
+}
+
+// actual returns s, or for a thumbnail the window itself, which is then not on screen.
+func (f frame) actual(s sys.Surface) sys.Surface {
+	if f.shrunk(s) {
+		s.Bounds, s.OnScreen = f.bounds, false
+	}
+	return s
 }
 
 // An appState is an app's account of its windows. It is never changed once made.
@@ -52,9 +69,7 @@ func (m *mac) askApp(ctx context.Context, a *app, surfaces []sys.Surface) (appSt
 	if err != nil {
 		return appState{}, err
 	}
-	a.mu.Lock()
-	before := a.known
-	a.mu.Unlock()
+	before := a.state()
 	j := joiner{lib: m.lib, surfaces: surfaces, before: before, appState: appState{
 		frames: map[uint32]frame{}, looked: map[uint32]bool{},
 		frontmost: root.True("AXFrontmost"), hidden: root.True("AXHidden"),
@@ -124,17 +139,18 @@ func (j *joiner) add(ctx context.Context, e sys.Element) {
 	if e == 0 || j.idOf(e) != 0 {
 		return
 	}
-	d := j.read(ctx, e, "AXRole", "AXSubrole", "AXTitle", "AXModal", "AXMinimized", "AXPosition", "AXSize", "AXParent")
+	d := j.read(ctx, e, "AXRole", "AXSubrole", "AXTitle", "AXModal", "AXMinimized", "AXPosition", "AXSize", "AXParent", "AXIdentifier")
 	if !isWindow(d) {
 		return
 	}
 	subrole := d.Text("AXSubrole")
 	f := frame{
 		element: e, title: d.Text("AXTitle"), minimized: d.True("AXMinimized"), modal: d.True("AXModal"),
+		bounds: boundsOf(d), filePanel: d.Text("AXIdentifier") == "open-panel" || d.Text("AXIdentifier") == "save-panel",
 		// A minimized window calls itself a dialog.
 		dialog: !d.True("AXMinimized") && (subrole == "AXDialog" || subrole == "AXSystemDialog"),
 	}
-	id := j.number(ctx, e, f.title, boundsOf(d))
+	id := j.number(ctx, e, f.title, f.bounds)
 	if id == 0 {
 		return
 	}
@@ -143,6 +159,7 @@ func (j *joiner) add(ctx context.Context, e sys.Element) {
 		parent := sys.Get[sys.Element](d, "AXParent")
 		j.add(ctx, parent)
 		f.dialog, f.modal, f.owner = true, true, j.idOf(parent)
+		f.filePanel = f.filePanel || j.frames[f.owner].filePanel
 		j.frames[id] = f
 	}
 }
@@ -280,8 +297,14 @@ func (m *mac) find(ctx context.Context, w desktop.Window) (target, error) {
 	if t.frame = t.state.frames[s.ID]; t.frame.element == 0 && !s.OnScreen {
 		return target{}, errGone(w) // Apps keep the surface of a closed window for later.
 	}
+	t.surface = t.frame.actual(s)
 	return t, nil
 }
 
 // hasKeys reports whether the app sends its keys and menu commands to the window.
 func (t target) hasKeys() bool { return t.state.focused == t.surface.ID }
+
+// runsPanel reports whether pid is the service that fills t, a panel of its app.
+func (m *mac) runsPanel(t target, pid int) bool {
+	return t.frame.filePanel && strings.HasPrefix(m.app(pid).bundleID, "com.apple.appkit.xpc.openAndSavePanelService")
+}

@@ -3,7 +3,6 @@
 package macos
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -34,12 +33,22 @@ var (
 	}
 )
 
-// What the key codes from 0 type in the US layout, plain and with shift. A space
-// stands for a key that types no character.
-const (
-	usPlain   = "asdfhgzxcv bqweryt123465=97-80]ou[ip lj'k;\\,/nm.  `"
-	usShifted = "ASDFHGZXCV BQWERYT!@#$^%+(&_*)}OU{IP LJ\"K:|<?NM>  ~"
-)
+// usKeys is what the key codes from 0 type in the US layout. A space stands for a
+// key that types no character.
+const usKeys = "asdfhgzxcv bqweryt123465=97-80]ou[ip lj'k;\\,/nm.  `"
+
+// ownFlags returns the flags that the keyboard itself sets on a key. Apps tell the
+// arrows by them.
+func ownFlags(code uint16) sys.Flags {
+	switch {
+	case code >= namedKeys[desktop.KeyLeft]:
+		return sys.FlagFn | sys.FlagKeypad
+	case code >= namedKeys[desktop.KeyInsert] || slices.Contains(functionKeys[:], code):
+		return sys.FlagFn
+	default:
+		return 0
+	}
+}
 
 func flagsOf(mods desktop.Modifier) sys.Flags {
 	var flags sys.Flags
@@ -51,102 +60,56 @@ func flagsOf(mods desktop.Modifier) sys.Flags {
 	return flags
 }
 
-// A layout holds what each key code types with no modifier.
-type layout []string
+// A layout holds what each key code types, plain and with shift.
+type layout struct{ plain, shifted []string }
 
-func (m *mac) layout() (layout, error) { return m.lib.KeyTexts(uint16(len(usPlain))) }
+// layout reads the keyboard layout. Some have another one for cmd, such as
+// "Dvorak - QWERTY ⌘".
+func (m *mac) layout(mods desktop.Modifier) (l layout, err error) {
+	if l.plain, err = m.lib.KeyTexts(uint16(len(usKeys)), flagsOf(mods&desktop.Meta)); err == nil {
+		l.shifted, err = m.lib.KeyTexts(uint16(len(usKeys)), sys.FlagShift)
+	}
+	return l, err
+}
 
 // find returns the key for a character. A code names a place on the keyboard, so
 // the US code of cmd+a would quit the app under a French layout.
 func (l layout) find(c rune) (key sys.HotKey, ok bool) {
-	if code := slices.Index(l, string(c)); code >= 0 {
+	if code := slices.Index(l.plain, string(c)); code >= 0 {
 		return sys.HotKey{Code: uint16(code)}, true
-	}
-	if code := strings.IndexRune(usShifted, c); code >= 0 && l[code] == usPlain[code:code+1] {
-		return sys.HotKey{Code: uint16(code), Flags: sys.FlagShift}, true
 	}
 	// Shortcuts keep their US places under a layout of another script, and so do
 	// digits where they need shift.
-	code := strings.IndexRune(usPlain, c)
-	if code >= 0 && (c >= '0' && c <= '9' || c >= 'a' && c <= 'z' && len(l[code]) > 1) {
+	code := strings.IndexRune(usKeys, c)
+	if code >= 0 && code < len(l.plain) && (c >= '0' && c <= '9' || c >= 'a' && c <= 'z' && len(l.plain[code]) > 1) {
 		return sys.HotKey{Code: uint16(code)}, true
+	}
+	if code := slices.Index(l.shifted, string(c)); code >= 0 {
+		return sys.HotKey{Code: uint16(code), Flags: sys.FlagShift}, true
 	}
 	return sys.HotKey{}, false
 }
 
-// resolve returns a chord's key, with all of its modifiers.
-func (l layout) resolve(c desktop.Chord) (sys.HotKey, error) {
+var errNoKey = errors.New("the Mac's keyboard layout has no key for this chord")
+
+// hotKey returns a chord's key, with all of its modifiers.
+func (m *mac) hotKey(c desktop.Chord) (sys.HotKey, error) {
 	var key sys.HotKey
 	var ok bool
 	if n, isFunction := c.Key.Function(); isFunction && n <= len(functionKeys) {
 		key.Code, ok = functionKeys[n-1], true
 	} else if r, isRune := c.Key.Rune(); isRune {
+		l, err := m.layout(c.Mods)
+		if err != nil {
+			return key, err
+		}
 		key, ok = l.find(r)
 	} else {
 		key.Code, ok = namedKeys[c.Key]
 	}
 	if !ok {
-		return key, desktop.Unsupported.Errorf("the Mac's keyboard layout has no key for this chord. Use type_text or invoke_menu")
+		return key, desktop.Unsupported.Errorf("%w. Use type_text or invoke_menu", errNoKey)
 	}
 	key.Flags |= flagsOf(c.Mods)
 	return key, nil
-}
-
-func (m *mac) hotKey(c desktop.Chord) (sys.HotKey, error) {
-	l, err := m.layout()
-	if err != nil {
-		return sys.HotKey{}, err
-	}
-	return l.resolve(c)
-}
-
-// same compares chords. The keyboard itself sets fn on arrows and function keys,
-// which have the codes from that of F17 up.
-func same(a, b sys.HotKey) bool {
-	mask := sys.FlagShift | sys.FlagControl | sys.FlagOption | sys.FlagCommand
-	if a.Code < 64 {
-		mask |= sys.FlagFn
-	}
-	return a.Code == b.Code && a.Flags&mask == b.Flags&mask
-}
-
-// Reserved implements [desktop.Shortcuts].
-func (m *mac) Reserved(_ context.Context, c desktop.Chord) (bool, error) {
-	// System Settings does not list these: the app switcher, Force Quit, the lock
-	// screen and logging out.
-	switch c.String() {
-	case "cmd+tab", "shift+cmd+tab", "alt+cmd+escape", "alt+shift+cmd+escape", "ctrl+cmd+q", "shift+cmd+q", "alt+shift+cmd+q":
-		return true, nil
-	}
-	l, err := m.layout()
-	if err != nil {
-		return false, err
-	}
-	key, err := l.resolve(c)
-	if err != nil {
-		return false, nil // No shortcut can lie on a key that does not exist.
-	}
-	taken, err := m.lib.HotKeys()
-	return slices.ContainsFunc(taken, func(other sys.HotKey) bool { return same(key, other) }), err
-}
-
-// Grab implements [desktop.Shortcuts]. The app in front gets the chord as well.
-func (m *mac) Grab(_ context.Context, c desktop.Chord, pressed func()) (func(), error) {
-	// Listening without this grant would make macOS ask for Input Monitoring.
-	if err := m.need(accessibility); err != nil {
-		return nil, err
-	}
-	want, err := m.hotKey(c)
-	if err != nil {
-		return nil, err
-	}
-	stop, err := m.lib.ListenToKeys(func(code uint16, flags sys.Flags) {
-		if same(want, sys.HotKey{Code: code, Flags: flags}) {
-			go pressed() // It may call stop, which waits for this thread.
-		}
-	})
-	if errors.Is(err, sys.ErrDisabled) {
-		return nil, m.lacks(accessibility)
-	}
-	return stop, err
 }

@@ -67,11 +67,13 @@ func (m *mac) Launch(ctx context.Context, app desktop.App, opts desktop.LaunchOp
 		return 0, cmp.Or(ctx.Err(), desktop.NotActionable.Errorf("macOS did not start %q: %.200q (%w). Use list_apps",
 			app.Name, bytes.TrimSpace(output), err))
 	}
+	program := m.lib.BundleInfo(app.Path).Text("CFBundleExecutable")
 	for _, pid := range m.lib.PIDs() {
 		process, _ := m.lib.Process(int(pid))
-		// The bundle may run from another place than the one that it is listed in.
-		if bundle := bundleOf(process.Path); filepath.Base(bundle) == filepath.Base(app.Path) &&
-			m.lib.BundleInfo(bundle).Text("CFBundleExecutable") == programName(process) && process.UID == os.Getuid() {
+		// The bundle may run from another place than the one that it is listed in. The
+		// kernel keeps the first bytes of a program's name.
+		if process.UID == os.Getuid() && process.Command != "" && strings.HasPrefix(program, process.Command) &&
+			filepath.Base(bundleOf(m.program(int(pid), process))) == filepath.Base(app.Path) {
 			return int(pid), nil
 		}
 	}
@@ -101,6 +103,12 @@ func (m *mac) Process(pid int) (desktop.Process, error) {
 		return desktop.Process{}, err
 	}
 	return desktop.Process{PID: pid, Parent: p.Parent, Name: programName(p), Mine: p.UID == os.Getuid()}, nil
+}
+
+// CommandLine implements [desktop.CommandLines].
+func (m *mac) CommandLine(pid int) string {
+	_, args := m.lib.Started(pid)
+	return strings.Join(args, " ")
 }
 
 // Kill implements [desktop.Processes].

@@ -32,15 +32,17 @@ const (
 	cElement
 	cAXValue
 	cMarkers
+	cRichText
 	cImage
 )
 
 // These stand for values that have no plain Go type.
 type (
-	dict    map[string]any
-	url     string
-	markers struct{}
-	axError struct{}
+	dict     map[string]any
+	url      string
+	markers  struct{}
+	richText string
+	replaced sys.Process // an update has removed its file
 )
 
 // compiled is the fake library. FAKE_CC names a cross compiler, for a run under QEMU.
@@ -141,14 +143,18 @@ func (l *library) object(value any) uintptr {
 		return plain(cAXValue, v.W, v.H, 2)
 	case sys.Range:
 		return plain(cAXValue, float64(v.Start), float64(v.Length), 4)
-	case axError:
-		return plain(cAXValue, 0, 0, 5)
+	case sys.AXError:
+		return plain(cAXValue, float64(v), 0, 5)
+	case richText:
+		return plain(cRichText, 0, 0, 0, string(v))
 	case markers:
 		return plain(cMarkers, 0, 0, 0)
 	case *image.RGBA:
 		return l.create(cImage, float64(v.Rect.Dx()), float64(v.Rect.Dy()), 0, unsafe.Pointer(&v.Pix[0]), len(v.Pix))
 	case sys.Process:
 		return l.create(cNumber, float64(v.Parent), float64(v.UID), 0, unsafe.Pointer(unsafe.StringData(v.Path)), len(v.Path))
+	case replaced:
+		return l.create(cNumber, float64(v.Parent), float64(v.UID), 1, unsafe.Pointer(unsafe.StringData(v.Path)), len(v.Path))
 	default:
 		return plain(cNull, 0, 0, 0)
 	}

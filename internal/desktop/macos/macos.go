@@ -53,7 +53,12 @@ type mac struct {
 
 	windowWatch windowWatch
 	quickShots  quickShots
+	grabs       grabs
 }
+
+// Main runs program and returns its result. It must be called on the main
+// goroutine, whose thread it keeps for the keyboard's calls.
+func Main(program func() int) int { return sys.Main(program) }
 
 // Open connects to the desktop of the login session. It needs no grant: each
 // ability refuses by itself when it lacks one.
@@ -68,7 +73,7 @@ func open(s system) (*desktop.Backend, error) {
 	if _, err := lib.Session(); err != nil {
 		return nil, err
 	}
-	m := &mac{system: s, lib: lib, apps: map[int]*app{}}
+	m := &mac{system: s, lib: lib, apps: map[int]*app{}, grabs: grabs{all: map[*grab]bool{}}}
 	// There is no Overlay: drawing a window needs AppKit on the main thread.
 	return &desktop.Backend{
 		Name:    "macos",
@@ -78,6 +83,8 @@ func open(s system) (*desktop.Backend, error) {
 		Pingers:  []desktop.Pinger{m},
 		Checkers: []desktop.Checker{m},
 		Closers:  []io.Closer{m},
+		// No repaint is told, nor scrolling, nor a control that becomes enabled.
+		PartialEvents: true,
 	}, nil
 }
 

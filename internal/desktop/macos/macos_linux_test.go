@@ -17,7 +17,11 @@ import (
 	"deskhand/internal/desktop/macos/sys"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+type program func() int
+
+func (p program) Run() int { return p() }
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(program(func() int { return Main(m.Run) })) }
 
 func refused(t *testing.T, err error, code desktop.Code, words ...string) {
 	t.Helper()

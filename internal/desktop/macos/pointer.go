@@ -6,6 +6,7 @@ import (
 	"context"
 	"image"
 	"slices"
+	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/macos/sys"
@@ -23,6 +24,10 @@ var mouseButtons = [...]struct {
 }
 
 const linesPerNotch = 3
+
+// postedHold is how long a posted click holds its button. A control may miss a
+// release that comes before it has begun to track, and nothing tells when it has.
+const postedHold = 30 * time.Millisecond
 
 // Pointer implements [desktop.Input].
 func (in *input) Pointer(ctx context.Context, events []desktop.PointerEvent) error {
@@ -89,12 +94,18 @@ func (in *input) point(ctx context.Context, pe desktop.PointerEvent) error {
 		e.Type, e.Button, e.Clicks = button.down, button.number, max(pe.Count, 1)
 		in.held = append(in.held, e)
 	case desktop.Up:
+		if !in.real {
+			time.Sleep(postedHold)
+		}
 		e.Type, e.Button, e.Clicks = button.down+1, button.number, max(pe.Count, 1)
 		in.held = slices.DeleteFunc(in.held, func(press sys.Event) bool { return press.Button == button.number })
 	case desktop.Wheel:
 		lines := pe.Notches.Mul(-linesPerNotch)
 		e.Type, e.Up, e.Left = sys.Wheel, int32(lines.Y), int32(lines.X)
 	case desktop.Move:
+		if len(in.held) > 0 {
+			e.By = sys.Point{X: e.At.X - in.last.At.X, Y: e.At.Y - in.last.At.Y}
+		}
 		for _, b := range mouseButtons {
 			if len(in.held) > 0 && in.held[0].Button == b.number {
 				e.Type, e.Button, e.Clicks = b.drag, b.number, 1
@@ -114,7 +125,9 @@ func (in *input) aim(ctx context.Context, pe desktop.PointerEvent) (sys.Event, e
 	w, err := pick(shown, in.target.Window)
 	if err != nil {
 		if pe.Kind == desktop.Up && len(in.held) > 0 { // The press has closed the window.
-			return in.last, nil
+			up := in.last
+			up.By = sys.Point{}
+			return up, nil
 		}
 		return sys.Event{}, err
 	}
@@ -151,7 +164,7 @@ func (in *input) covered(ctx context.Context, shown []sys.Surface, s sys.Surface
 		if other.ID == s.ID {
 			break
 		}
-		if at.In(other.Bounds) && !other.Clear {
+		if at.In(other.Bounds) && !other.Clear && !in.runsPanel(in.target, other.PID) {
 			above = append(above, other)
 		}
 	}

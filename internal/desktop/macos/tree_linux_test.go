@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"pgregory.net/rapid"
@@ -74,6 +75,7 @@ func TestElementsAreDescribed(t *testing.T) {
 		{"AXPopUpButton", []any{"AXTitleUIElement", label, "AXValue", "A4"}, desktop.Element{Role: desktop.Combobox, Name: "Label", Value: "A4"}},
 		{"AXButton", []any{"AXSubrole", "AXCloseButton", "AXRoleDescription", "close", "AXEnabled", false}, desktop.Element{Role: desktop.Button, Name: "close", State: desktop.Disabled}},
 		{"AXWebArea", []any{"AXTitle", "Page", "AXURL", url("https://example.com/")}, desktop.Element{Role: desktop.Document, Name: "Page", URL: "https://example.com/"}},
+		{"AXStaticText", []any{"AXValue", richText("Bold")}, desktop.Element{Role: desktop.Text, Name: "Bold"}},
 		// An app may answer with any type at all.
 		{"AXStaticText", []any{"AXTitle", 7, "AXValue", label, "AXDescription", "a\x00🙂", "AXFocused", dict{}}, desktop.Element{Role: desktop.Text, Name: "a\x00🙂"}},
 	} {
@@ -255,6 +257,48 @@ func TestChromiumIsWokenAndPutBackToSleep(t *testing.T) {
 	}
 	must(t, m.Close())
 	settles(t, false, func() bool { return locked(m, awake) })
+}
+
+func TestFirefoxIsWoken(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	f := m.form(m.launch("Firefox", "org.mozilla.firefox"), "Form")
+	must(t, os.MkdirAll(filepath.Join(f.app.bundle, "Contents/MacOS/XUL"), 0o700))
+	page := m.add(f.node, "AXWebArea", "Page", spot)
+	m.add(page, "AXLink", "Inbox", spot)
+	m.do(func() {
+		f.app.root.settable = []string{"AXEnhancedUserInterface"}
+		page.attrs["AXChildren"] = func() any { return anys(page.children[:bit(f.app.root.attrs["AXEnhancedUserInterface"] == true)]) }
+	})
+	m.inspect(f.window, "Inbox")
+}
+
+func TestTimeoutOfOneAttributeIsNoEmptyValue(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	f := m.form(m.launch("Notes", "test.notes"), "Form")
+	m.do(func() {
+		f.field.attrs["AXValue"] = func() any {
+			m.mu.Unlock() // The fake is asked on the main thread too, which all tests share.
+			defer m.mu.Lock()
+			time.Sleep(sys.MessagingTimeout * 6 / 10)
+			return sys.ErrCannotComplete
+		}
+	})
+	_, err := m.Trees.Tree(t.Context(), m.listed(f.window), desktop.TreeOptions{})
+	refused(t, err, desktop.NotResponding)
+}
+
+// A row's object stands for a place in its table, so only the name tells the driver
+// that another file has moved there.
+func TestFindersCellIsNamedByItsFile(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	f := m.form(m.launch("Finder", "com.apple.finder"), "Form")
+	m.add(m.add(f.node, "AXCell", "", spot), "AXTextField", "", spot, "AXValue", "half typed", "AXFilename", "a.txt")
+	if e := m.inspect(f.window, "a.txt"); e.Role != desktop.Cell {
+		t.Errorf("got %+v", e)
+	}
 }
 
 // BenchmarkTree measures our own cost and the fake's; a real app's is not in it.

@@ -18,6 +18,7 @@ var notifications = []string{
 	"AXSelectedChildrenChanged", "AXSelectedRowsChanged", "AXRowCountChanged", "AXLayoutChanged",
 	"AXCreated", "AXUIElementDestroyed", "AXMenuOpened", "AXMenuClosed", "AXLoadComplete",
 	"AXWindowCreated", "AXSheetCreated", "AXFocusedWindowChanged",
+	"AXSelectedCellsChanged", "AXRowExpanded", "AXRowCollapsed", "AXExpandedChanged", "AXLiveRegionChanged",
 }
 
 // Watch implements [desktop.Watcher]. It reports the changes of w's whole app,

@@ -80,6 +80,7 @@ func (m *mac) stack() ([]sys.Surface, error) {
 // minimized window from a closed one, and gives titles only with the Screen
 // Recording grant, so the apps are asked as well: all at once, within joinBudget.
 func (m *mac) Windows(ctx context.Context) ([]desktop.Window, error) {
+	_ = m.listen() // Every call lists the windows, so none comes before the off chord. Checks tells of a failure.
 	stack, err := m.stack()
 	if err != nil {
 		return nil, err
@@ -122,9 +123,7 @@ func (m *mac) accounts(ctx context.Context, stack []sys.Surface, groups map[int]
 	accounts := make(map[int]account, len(apps))
 	for pid, a := range apps {
 		fresh := inquiries[pid] != nil && inquiries[pid].answered(ctx)
-		a.mu.Lock()
-		accounts[pid] = account{appState: a.known, bundleID: a.bundleID, fresh: fresh}
-		a.mu.Unlock()
+		accounts[pid] = account{appState: a.state(), bundleID: a.bundleID, fresh: fresh}
 	}
 	return accounts
 }
@@ -143,6 +142,9 @@ func (s appState) lists(surface sys.Surface) bool {
 
 func (a account) window(s sys.Surface) desktop.Window {
 	f := a.frames[s.ID]
+	if a.fresh { // An older account may only be from before a resize.
+		f.minimized, s = f.minimized || f.shrunk(s), f.actual(s)
+	}
 	w := desktop.Window{
 		ID: desktop.WindowID(s.ID), PID: s.PID, App: s.Owner, AppID: a.bundleID,
 		// Only the accessibility title says that a browser's window is private.
@@ -183,10 +185,7 @@ func markActive(windows []desktop.Window, accounts map[int]account) {
 // popups returns the menus and popovers of w among the surfaces on screen, from
 // front to back: those of its app that no other window of the app lies nearer to.
 func (m *mac) popups(shown []sys.Surface, w sys.Surface) []sys.Surface {
-	a := m.app(w.PID)
-	a.mu.Lock()
-	state := a.known
-	a.mu.Unlock()
+	state := m.app(w.PID).state()
 	var popups []sys.Surface
 	for _, s := range shown {
 		switch {
@@ -237,14 +236,15 @@ func (m *mac) Activate(ctx context.Context, w desktop.Window) error {
 // active reports whether the person's keys go to t at this moment.
 func (m *mac) active(ctx context.Context, t target) bool {
 	shown, err := m.lib.Surfaces(true)
-	if _, gone := pick(shown, t.Window); err != nil || gone != nil {
+	s, gone := pick(shown, t.Window)
+	if err != nil || gone != nil {
 		return false
 	}
 	// Spotlight and the like take the keys and leave the front app in front.
 	// Chromium gives no answer here, so none is not held against the window.
 	answer, _ := m.lib.Attribute(ctx, m.lib.SystemWide(), "AXFocusedApplication")
 	focus, known := answer.(sys.Element)
-	if known && m.lib.PID(focus) != t.PID {
+	if known && m.lib.PID(focus) != t.PID && !m.runsPanel(t, m.lib.PID(focus)) {
 		return false
 	}
 	if t.frame.element == 0 { // The app says nothing of its windows, so their order must do.
@@ -252,7 +252,7 @@ func (m *mac) active(ctx context.Context, t target) bool {
 		return top >= 0 && shown[top].ID == t.surface.ID
 	}
 	state, err := m.askApp(ctx, t.app, byPID(shown)[t.PID])
-	return err == nil && state.frontmost && state.focused == t.surface.ID
+	return err == nil && state.frontmost && state.focused == s.ID && !state.frames[s.ID].shrunk(s)
 }
 
 // poll is for the few changes of which macOS tells only AppKit's main loop.

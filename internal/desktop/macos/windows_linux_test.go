@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/macos/sys"
 )
 
 // settles polls, because a loaded machine can make an app miss the list's budget.
@@ -199,4 +200,47 @@ func TestScreencaptureStandsInAndLeavesNoFile(t *testing.T) {
 	m.plantPicture(image.Pt(800, 700)) // Clicks would not map back from this one.
 	_, err = m.Pictures.Capture(t.Context(), m.listed(f.window))
 	refused(t, err, desktop.NotActionable)
+}
+
+func TestThumbnailOfStageManagerIsNotTakenForItsWindow(t *testing.T) {
+	t.Parallel()
+	m, ctx := newMac(t), t.Context()
+	f := m.form(m.launch("Notes", "test.notes"), "Form")
+	m.person()
+	m.do(func() { f.offStage, f.bounds = f.bounds, image.Rect(10, 400, 41, 497) })
+	settles(t, "(100,80)-(500,380) true", func() string { w := m.listed(f.window); return fmt.Sprint(w.Bounds, w.Minimized) })
+	if e := named(m.tree(f.window, desktop.TreeOptions{}), "Save"); e == nil || e.Bounds != f.button.bounds {
+		t.Errorf("the button is %+v", e)
+	}
+	_, err := m.Pictures.Capture(ctx, m.listed(f.window))
+	refused(t, err, desktop.NotActionable, "off stage")
+	refused(t, m.input(f.window, desktop.Background).Pointer(ctx, click(image.Pt(20, 80))), desktop.BackgroundUnavailable)
+	m.got(f.window)
+
+	// A window that the person has made small is pictured at once.
+	w := m.listed(f.window)
+	m.do(func() { f.offStage, f.node.bounds = image.Rectangle{}, image.Rectangle{Max: f.bounds.Size()} })
+	_, err = m.Pictures.Capture(ctx, w)
+	must(t, err)
+}
+
+func TestAppStaysItselfWhenItsFileIsLinkedOrReplaced(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	f := m.form(m.launch("Chrome", "test.chrome"), "Form")
+	ref := m.inspect(f.window, "Save").Ref
+	m.do(func() {
+		m.procs[f.app.pid] = sys.Process{UID: os.Getuid(), Path: "/private/var/clone/Chrome.app.bundle/Contents/MacOS/Chrome-bin"}
+	})
+	pid, err := m.Apps.Launch(t.Context(), desktop.App{Path: f.app.bundle}, desktop.LaunchOptions{})
+	if w := m.listed(f.window); w.AppID != "test.chrome" || m.inspect(f.window, "Save").Ref != ref || pid != f.app.pid {
+		t.Errorf("the window is %+v, or its elements were retired, or launching gave %d, %v", w, pid, err)
+	}
+	m.do(func() { m.updated = true })
+	if w := m.listed(m.form(m.launch("Bank", "test.bank"), "Accounts").window); w.AppID != "test.bank" {
+		t.Errorf("an exclusion by bundle id would miss %+v", w)
+	}
+	if got := m.Processes.(desktop.CommandLines).CommandLine(f.app.pid); got != "Chrome --flag=a b" {
+		t.Errorf("the command line is %q", got)
+	}
 }

@@ -38,6 +38,7 @@ const (
 	axValuePoint = 1
 	axValueSize  = 2
 	axValueRange = 4
+	axValueError = 5
 )
 
 // MessagingTimeout is how long a message waits for its app.
@@ -107,12 +108,14 @@ func (l *Lib) decodeAX(ax *axAPI, kind uint, object ref) any {
 		return unwrap[Size](ax, object, axValueSize)
 	case axValueRange:
 		return unwrap[Range](ax, object, axValueRange)
-	default: // Such as the error that stands for a missing attribute.
+	case axValueError:
+		return unwrap[AXError](ax, object, axValueError)
+	default:
 		return nil
 	}
 }
 
-func unwrap[T Point | Size | Range](ax *axAPI, object ref, kind uint32) any {
+func unwrap[T Point | Size | Range | AXError](ax *axAPI, object ref, kind uint32) any {
 	var v T
 	if !ax.AXValueGetValue(object, kind, unsafe.Pointer(&v)) {
 		return nil
@@ -225,6 +228,7 @@ func detach[T any](ctx context.Context, call func() (T, error)) (T, error) {
 // Attributes reads several attributes in one trip. Those that e lacks are absent.
 func (l *Lib) Attributes(ctx context.Context, e Element, names ...string) (Dict, error) {
 	return send(ctx, l, e, func(t *trip) (Dict, error) {
+		start := time.Now()
 		// With no options, one missing attribute does not fail the others.
 		array, err := t.copied(func(out *ref) AXError {
 			return t.AXUIElementCopyMultipleAttributeValues(t.element, t.texts(names), 0, out)
@@ -232,7 +236,10 @@ func (l *Lib) Attributes(ctx context.Context, e Element, names ...string) (Dict,
 		values, _ := array.([]any)
 		dict := make(Dict, len(names))
 		for i, value := range values[:min(len(values), len(names))] {
-			if value != nil {
+			// The call succeeds even so if the app stopped answering for one of them.
+			if code, failed := value.(AXError); code == ErrCannotComplete && time.Since(start) > MessagingTimeout/2 {
+				return nil, code
+			} else if !failed && value != nil {
 				dict[names[i]] = value
 			}
 		}

@@ -76,6 +76,10 @@ type cfAPI struct {
 	CFStringGetLength            func(s ref) int
 	CFStringGetCharacters        func(s ref, part Range, buffer []uint16)
 
+	CFAttributedStringGetTypeID func() uint
+	CFAttributedStringGetString func(s ref) ref
+	CFDataGetBytePtr            func(data ref) uintptr
+
 	CFNumberGetTypeID  func() uint
 	CFNumberCreate     func(allocator ref, kind int, value *float64) ref
 	CFNumberGetValue   func(number ref, kind int, value *float64) bool
@@ -93,6 +97,7 @@ type cfAPI struct {
 	CFDictionaryGetTypeID        func() uint
 	CFDictionaryCreate           func(allocator ref, keys, values []ref, count int, keyCallbacks, valueCallbacks address) ref
 	CFDictionaryGetCount         func(dict ref) int
+	CFDictionaryGetValue         func(dict, key ref) ref
 	CFDictionaryGetKeysAndValues func(dict ref, keys, values []ref)
 	KeyCallbacks                 address `c:"kCFTypeDictionaryKeyCallBacks"`
 	ValueCallbacks               address `c:"kCFTypeDictionaryValueCallBacks"`
@@ -218,6 +223,8 @@ func (l *Lib) decode(ax *axAPI, object ref) any {
 		var number float64
 		cf.CFNumberGetValue(object, cfNumberFloat64, &number) // False only means that it was rounded.
 		return number
+	case kind == l.types.richText:
+		return l.decode(nil, cf.CFAttributedStringGetString(object))
 	case kind == l.types.url:
 		return l.decode(ax, cf.CFURLGetString(object))
 	case kind == l.types.array:
@@ -249,13 +256,37 @@ func (l *Lib) decodeDict(ax *axAPI, object ref, want func(key string) bool) Dict
 	return dict
 }
 
+// takeRecords copies only these entries from each dictionary of an array that the
+// caller owns, and releases it.
+func (l *Lib) takeRecords(array ref, keys ...string) []Dict {
+	s := l.begin()
+	defer s.end()
+	if s.own(array) == 0 {
+		return nil
+	}
+	names := make([]ref, len(keys))
+	for i, key := range keys {
+		names[i] = s.text(key)
+	}
+	records := make([]Dict, l.cf.CFArrayGetCount(array))
+	for i := range records {
+		record := l.cf.CFArrayGetValueAtIndex(array, i)
+		records[i] = make(Dict, len(keys))
+		for k, key := range keys {
+			records[i][key] = l.decode(nil, l.cf.CFDictionaryGetValue(record, names[k]))
+		}
+	}
+	return records
+}
+
 // typeIDs are CoreFoundation's type ids, which are fixed while a process runs.
-type typeIDs struct{ text, boolean, number, url, array, dict uint }
+type typeIDs struct{ text, richText, boolean, number, url, array, dict uint }
 
 func (cf *cfAPI) typeIDs() typeIDs {
 	return typeIDs{
 		text: cf.CFStringGetTypeID(), boolean: cf.CFBooleanGetTypeID(), number: cf.CFNumberGetTypeID(),
 		url: cf.CFURLGetTypeID(), array: cf.CFArrayGetTypeID(), dict: cf.CFDictionaryGetTypeID(),
+		richText: cf.CFAttributedStringGetTypeID(),
 	}
 }
 

@@ -3,6 +3,7 @@
 package sys
 
 import (
+	"sync"
 	"time"
 	"unicode/utf16"
 
@@ -28,8 +29,9 @@ const (
 	OtherUp      EventType = 26
 	OtherDragged EventType = 27
 
-	tapTimedOut EventType = 0xFFFFFFFE
-	anyInput    EventType = 0xFFFFFFFF
+	tapTimedOut  EventType = 0xFFFFFFFE
+	tapTurnedOff EventType = 0xFFFFFFFF
+	anyInput     EventType = 0xFFFFFFFF
 )
 
 // Flags are CGEventFlags.
@@ -41,12 +43,16 @@ const (
 	FlagControl Flags = 0x40000
 	FlagOption  Flags = 0x80000
 	FlagCommand Flags = 0x100000
+	FlagKeypad  Flags = 0x200000
 	FlagFn      Flags = 0x800000
 )
 
 // Values of CGEventField, and of other enumerations of CGEventTypes.h.
 const (
+	fieldEventNumber        = 0
 	fieldClickState         = 1
+	fieldDeltaX             = 4
+	fieldDeltaY             = 5
 	fieldAutorepeat         = 8
 	fieldKeycode            = 9
 	fieldTargetPID          = 40
@@ -66,6 +72,7 @@ const (
 type eventAPI struct {
 	CGEventSourceCreate                            func(state int32) ref
 	CGEventSourceSetLocalEventsSuppressionInterval func(source ref, seconds float64)
+	CGEventSourceCounterForEventType               func(state int32, kind EventType) uint32
 	CGEventSourceSecondsSinceLastEventType         func(state int32, kind EventType) float64
 
 	CGEventCreate                  func(source ref) ref
@@ -79,7 +86,6 @@ type eventAPI struct {
 	CGEventSetFlags                 func(event ref, flags Flags)
 	CGEventGetIntegerValueField     func(event ref, field uint32) int64
 	CGEventSetIntegerValueField     func(event ref, field uint32, value int64)
-	CGEventKeyboardGetUnicodeString func(event ref, limit uint, length *uint, text []uint16)
 	CGEventKeyboardSetUnicodeString func(event ref, length uint, text []uint16)
 
 	CGEventPost      func(tap uint32, event ref)
@@ -107,6 +113,7 @@ type Event struct {
 	At       Point
 	Button   uint32 // 0 is left, 1 right and 2 middle
 	Clicks   int
+	By       Point // how far the pointer came since its last event
 	Up, Left int32 // lines to scroll
 
 	// With PID the event goes to that process alone, and a pointer event to the
@@ -128,20 +135,54 @@ func (l *Lib) CanAim() error {
 	return err
 }
 
+// A poster is what the events have in common.
+type poster struct {
+	sync.Mutex
+	// The source is private, which keeps the keys that the person holds out of our
+	// events. It alone knows what we hold, so it must last from press to release.
+	source ref
+	closed bool
+	click  int64 // the number that a press shares with its drags and its release
+}
+
+func (l *Lib) closePoster() {
+	p := &l.poster
+	p.Lock()
+	defer p.Unlock()
+	l.release(p.source)
+	p.source, p.closed = 0, true
+}
+
+// number returns a pointer event's number. From macOS 27, AppKit drops a click
+// whose number does not follow those of the person's own.
+func (p *poster) number(api *eventAPI, kind EventType) int64 {
+	if kind == LeftDown || kind == RightDown || kind == OtherDown {
+		var presses int64
+		for _, kind := range []EventType{LeftDown, RightDown, OtherDown} {
+			presses += int64(api.CGEventSourceCounterForEventType(stateHIDSystem, kind))
+		}
+		p.click = max(p.click, presses) + 1
+	}
+	return p.click
+}
+
 // Post sends an event. macOS does not say whether it arrived.
 func (l *Lib) Post(e Event) error {
 	api, err := l.events()
 	if err != nil {
 		return err
 	}
+	p := &l.poster
+	p.Lock()
+	defer p.Unlock()
 	s := l.begin()
 	defer s.end()
-	// A private source keeps the keys that the person holds out of our events.
-	source := s.own(api.CGEventSourceCreate(statePrivate))
-	if source != 0 {
-		api.CGEventSourceSetLocalEventsSuppressionInterval(source, 0)
+	if p.source == 0 && !p.closed {
+		if p.source = api.CGEventSourceCreate(statePrivate); p.source != 0 {
+			api.CGEventSourceSetLocalEventsSuppressionInterval(p.source, 0)
+		}
 	}
-	event := s.own(l.createEvent(api, source, e))
+	event := s.own(l.createEvent(api, p.source, e))
 	if event == 0 {
 		return errNoSession()
 	}
@@ -155,6 +196,10 @@ func (l *Lib) Post(e Event) error {
 		api.CGEventSetLocation(event, e.At)
 	default:
 		api.CGEventSetIntegerValueField(event, fieldClickState, int64(e.Clicks))
+		api.CGEventSetIntegerValueField(event, fieldEventNumber, p.number(api, e.Type))
+		// Without these, a drag counts as a button that is held still.
+		api.CGEventSetIntegerValueField(event, fieldDeltaX, int64(e.By.X))
+		api.CGEventSetIntegerValueField(event, fieldDeltaY, int64(e.By.Y))
 	}
 	if e.PID == 0 {
 		api.CGEventPost(hidTap, event)
@@ -178,39 +223,15 @@ func (l *Lib) Post(e Event) error {
 func (l *Lib) createEvent(api *eventAPI, source ref, e Event) ref {
 	switch e.Type {
 	case KeyDown, KeyUp: // For a modifier's code this makes a flags-changed event.
-		l.toolboxMu.Lock() // It looks the layout up in HIToolbox.
-		defer l.toolboxMu.Unlock()
-		return api.CGEventCreateKeyboardEvent(source, e.Code, e.Type == KeyDown)
+		var event ref
+		// It looks the layout up in HIToolbox.
+		l.onMain(func(*scope) { event = api.CGEventCreateKeyboardEvent(source, e.Code, e.Type == KeyDown) })
+		return event
 	case Wheel:
 		return api.CGEventCreateScrollWheelEvent2(source, unitLine, 2, e.Up, e.Left, 0)
 	default:
 		return api.CGEventCreateMouseEvent(source, e.Type, e.At, e.Button)
 	}
-}
-
-// KeyTexts returns what the key codes below count type in the current layout,
-// with no modifier. It reads that from events that it never posts, because the
-// Text Input Sources API is meant for the main thread.
-func (l *Lib) KeyTexts(count uint16) ([]string, error) {
-	api, err := l.events()
-	if err != nil {
-		return nil, err
-	}
-	s := l.begin()
-	defer s.end()
-	source := s.own(api.CGEventSourceCreate(statePrivate))
-	texts := make([]string, count)
-	for code := range count {
-		event := s.own(l.createEvent(api, source, Event{Type: KeyDown, Code: code}))
-		if event == 0 {
-			return nil, errNoSession()
-		}
-		var length uint
-		units := make([]uint16, 4)
-		api.CGEventKeyboardGetUnicodeString(event, 4, &length, units)
-		texts[code] = string(utf16.Decode(units[:min(length, 4)]))
-	}
-	return texts, nil
 }
 
 // Pointer returns where the pointer is.
@@ -250,7 +271,7 @@ func (l *Lib) ListenToKeys(pressed func(code uint16, flags Flags)) (stop func(),
 	var port ref
 	handler := register(func(kind uint32, event ref) {
 		field := func(name uint32) int64 { return api.CGEventGetIntegerValueField(event, name) }
-		if EventType(kind) == tapTimedOut {
+		if EventType(kind) == tapTimedOut || EventType(kind) == tapTurnedOff {
 			taps.CGEventTapEnable(port, true)
 		} else if EventType(kind) == KeyDown && field(fieldAutorepeat) == 0 {
 			pressed(uint16(field(fieldKeycode)), api.CGEventGetFlags(event))

@@ -52,13 +52,14 @@ func (l *Lib) Surfaces(onScreenOnly bool) ([]Surface, error) {
 	if onScreenOnly {
 		options |= listOnScreenOnly
 	}
-	list := l.take(nil, api.CGWindowListCopyWindowInfo(options, 0))
-	if list == nil {
+	list := api.CGWindowListCopyWindowInfo(options, 0)
+	if list == 0 {
 		return nil, errNoSession()
 	}
 	var surfaces []Surface
 	// Each key constant of CGWindow.h holds its own name.
-	for _, d := range only[Dict](list) {
+	for _, d := range l.takeRecords(list, "kCGWindowNumber", "kCGWindowOwnerPID", "kCGWindowOwnerName", "kCGWindowName",
+		"kCGWindowBounds", "kCGWindowLayer", "kCGWindowIsOnscreen", "kCGWindowAlpha") {
 		bounds := Get[Dict](d, "kCGWindowBounds")
 		side := func(key string) float64 { return Get[float64](bounds, key) }
 		surfaces = append(surfaces, Surface{

@@ -66,12 +66,13 @@ type Lib struct {
 	taps      func() (*tapAPI, error)
 	recording func() (*recordingAPI, error)
 	toolbox   func() (*toolboxAPI, error)
+	layout    func() (*layoutAPI, error)
 	objc      func() (*objcAPI, error)
 	procs     func() (*procAPI, error)
 	holder    func() (*holderAPI, error)
 
-	elements  elementTable
-	toolboxMu sync.Mutex // HIToolbox is not thread safe
+	elements elementTable
+	poster   poster
 
 	loopMu sync.Mutex
 	loop   *runLoop
@@ -98,6 +99,7 @@ func Load(resolve Resolver) (*Lib, error) {
 		taps:      bind[tapAPI](resolve, coreGraphics),
 		recording: bind[recordingAPI](resolve, coreGraphics),
 		toolbox:   bind[toolboxAPI](resolve, carbon),
+		layout:    bind[layoutAPI](resolve, carbon),
 		objc:      bind[objcAPI](resolve, libObjC),
 		procs:     bind[procAPI](resolve, libSystem),
 		holder:    bind[holderAPI](resolve, libSystem),
@@ -111,6 +113,7 @@ func Load(resolve Resolver) (*Lib, error) {
 func (l *Lib) Close() error {
 	l.stopLoop()
 	l.closeTable()
+	l.closePoster()
 	return nil
 }
 

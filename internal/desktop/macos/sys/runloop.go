@@ -24,7 +24,7 @@ type sourceContext struct {
 const runHandledSource = 4 // kCFRunLoopRunHandledSource
 
 // A runLoop is a thread of our own that receives notifications. It sleeps in the
-// kernel until one comes, and the main thread's run loop is never needed.
+// kernel until one comes.
 type runLoop struct {
 	loop, bell ref
 	jobs       chan func()
@@ -77,7 +77,7 @@ func (l *Lib) onLoop(job func(*runLoop)) bool {
 	if l.loop == nil {
 		l.loop = &runLoop{jobs: make(chan func(), 1), sources: map[*func()]bool{}}
 		ready := make(chan struct{})
-		go l.loop.run(l.cf, ready)
+		go l.loop.run(l, ready)
 		<-ready
 	}
 	l.loop.do(l.cf, job)
@@ -95,7 +95,8 @@ func (r *runLoop) do(cf *cfAPI, job func(*runLoop)) {
 	<-done
 }
 
-func (r *runLoop) run(cf *cfAPI, ready chan<- struct{}) {
+func (r *runLoop) run(l *Lib, ready chan<- struct{}) {
+	cf := l.cf
 	// A run loop belongs to its thread.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -104,12 +105,14 @@ func (r *runLoop) run(cf *cfAPI, ready chan<- struct{}) {
 	cf.CFRunLoopAddSource(r.loop, r.bell, cf.DefaultMode)
 	close(ready)
 	for !r.stopped {
+		s := l.begin()
 		cf.CFRunLoopRunInMode(cf.DefaultMode, 3600, true)
 		select {
 		case job := <-r.jobs:
 			job()
 		default:
 		}
+		s.end()
 	}
 }
 
@@ -150,15 +153,16 @@ func (l *Lib) attach(source ref, free func()) (stop func(), err error) {
 }
 
 // Flush returns once the notifications that have arrived are delivered.
-func (l *Lib) Flush() {
-	l.onLoop(func(*runLoop) {
-		// The bound keeps an app that never stops notifying from holding us.
-		for range 1000 {
-			if l.cf.CFRunLoopRunInMode(l.cf.DefaultMode, 0, true) != runHandledSource {
-				return
-			}
+func (l *Lib) Flush() { l.onLoop(func(*runLoop) { l.drain() }) }
+
+// drain handles what waits in this thread's run loop. The bound keeps an app that
+// never stops notifying from holding us.
+func (l *Lib) drain() {
+	for range 1000 {
+		if l.cf.CFRunLoopRunInMode(l.cf.DefaultMode, 0, true) != runHandledSource {
+			return
 		}
-	})
+	}
 }
 
 type observerAPI struct {

@@ -4,6 +4,7 @@ package sys
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"unsafe"
 
@@ -14,6 +15,8 @@ type procAPI struct {
 	Info func(pid, flavor int32, arg uint64, buffer *shortInfo, size int32) int32 `c:"proc_pidinfo"`
 	Path func(pid int32, buffer []byte, size uint32) int32                        `c:"proc_pidpath"`
 	List func(buffer []int32, size int32) int32                                   `c:"proc_listallpids"`
+
+	Sysctl func(name []int32, count uint32, old []byte, size *uint, update uintptr, updateSize uint) int32 `c:"sysctl"`
 }
 
 // shortInfo is a struct proc_bsdshortinfo, which any user may read of any process.
@@ -32,13 +35,17 @@ const (
 	flavorShortInfo = 13   // PROC_PIDT_SHORTBSDINFO
 	statusZombie    = 5    // SZOMB
 	maxPath         = 4096 // PROC_PIDPATHINFO_MAXSIZE
+
+	ctlKern       = 1       // CTL_KERN
+	kernProcArgs2 = 49      // KERN_PROCARGS2
+	maxArguments  = 1 << 20 // ARG_MAX
 )
 
 // A Process is a running program.
 type Process struct {
 	Parent, UID int
 	Command     string // the first 16 bytes of its name
-	Path        string // empty if its file is gone
+	Path        string // any of its file's names, or empty if that is gone
 }
 
 // Process describes a process, and is [desktop.NotFound] if it does not run.
@@ -56,6 +63,37 @@ func (l *Lib) Process(pid int) (Process, error) {
 	length := api.Path(int32(pid), path, maxPath)
 	command, _, _ := bytes.Cut(info.command[:], []byte{0})
 	return Process{Parent: int(info.parent), UID: int(info.uid), Command: string(command), Path: string(path[:max(length, 0)])}, nil
+}
+
+// Started returns the path that a process was started by, and its arguments. It
+// tells nothing of another user's process.
+func (l *Lib) Started(pid int) (path string, args []string) {
+	api, err := l.procs()
+	if err != nil || pid <= 0 || pid > math.MaxInt32 {
+		return "", nil
+	}
+	// A buffer that is too small would get the end of the data, and no error.
+	buffer, size := make([]byte, maxArguments), uint(maxArguments)
+	if api.Sysctl([]int32{ctlKern, kernProcArgs2, int32(pid)}, 3, buffer, &size, 0, 0) != 0 {
+		return "", nil
+	}
+	return parseArguments(buffer[:min(size, maxArguments)])
+}
+
+// parseArguments reads a count, the path, padding and that many arguments. The
+// environment follows them, and is left alone.
+func parseArguments(data []byte) (path string, args []string) {
+	if len(data) < 4 {
+		return "", nil
+	}
+	first, rest, _ := bytes.Cut(data[4:], []byte{0})
+	rest = bytes.TrimLeft(rest, "\x00")
+	for count := int(binary.NativeEndian.Uint32(data)); len(args) < count && len(rest) > 0; {
+		var arg []byte
+		arg, rest, _ = bytes.Cut(rest, []byte{0})
+		args = append(args, string(arg))
+	}
+	return string(first), args
 }
 
 // PIDs lists the running processes, newest first.
@@ -81,58 +119,6 @@ func (l *Lib) Responsible(pid int) int {
 		return 0
 	}
 	return max(int(api.Responsible(int32(pid))), 0)
-}
-
-type toolboxAPI struct {
-	IsSecureEventInputEnabled func() bool
-	CopySymbolicHotKeys       func(array *ref) int32
-}
-
-// SecureInput reports whether any process has turned secure input on.
-func (l *Lib) SecureInput() (bool, error) {
-	api, err := l.toolbox()
-	if err != nil {
-		return false, err
-	}
-	l.toolboxMu.Lock()
-	defer l.toolboxMu.Unlock()
-	return api.IsSecureEventInputEnabled(), nil
-}
-
-// A HotKey is a key code with its modifiers.
-type HotKey struct {
-	Code  uint16
-	Flags Flags
-}
-
-// HotKeys lists the system shortcuts that are turned on in System Settings.
-func (l *Lib) HotKeys() ([]HotKey, error) {
-	api, err := l.toolbox()
-	if err != nil {
-		return nil, err
-	}
-	l.toolboxMu.Lock()
-	defer l.toolboxMu.Unlock()
-	var array ref
-	if status := api.CopySymbolicHotKeys(&array); status != 0 {
-		return nil, desktop.Unsupported.Errorf("macOS did not list its keyboard shortcuts (status %d). Use invoke_menu", status)
-	}
-	// These are Carbon's cmdKey, shiftKey, optionKey, controlKey and kEventKeyModifierFnMask.
-	bits := map[int]Flags{1 << 8: FlagCommand, 1 << 9: FlagShift, 1 << 11: FlagOption, 1 << 12: FlagControl, 1 << 17: FlagFn}
-	var keys []HotKey
-	for _, d := range only[Dict](l.take(nil, array)) {
-		if !d.True("kHISymbolicHotKeyEnabled") {
-			continue
-		}
-		key := HotKey{Code: uint16(d.Int("kHISymbolicHotKeyCode"))}
-		for bit, flag := range bits {
-			if d.Int("kHISymbolicHotKeyModifiers")&bit != 0 {
-				key.Flags |= flag
-			}
-		}
-		keys = append(keys, key)
-	}
-	return keys, nil
 }
 
 // objcAPI sends messages that take no argument and return a pointer or an integer.

@@ -3,7 +3,7 @@
 #include "fake.h"
 
 enum { kAXErrorIllegalArgument = -25201 };
-enum { kAXValueTypeCGPoint = 1, kAXValueTypeCGSize = 2, kAXValueTypeCFRange = 4 };
+enum { kAXValueTypeCGPoint = 1, kAXValueTypeCGSize = 2, kAXValueTypeCFRange = 4, kAXValueTypeAXError = 5 };
 
 Ref kAXTrustedCheckOptionPrompt;
 static double globalTimeout = 6;
@@ -98,6 +98,7 @@ Boolean AXValueGetValue(Ref value, uint32_t type, void *out) {
     if (type == kAXValueTypeCGPoint) *(CGPoint *)out = (CGPoint){value->a, value->b};
     if (type == kAXValueTypeCGSize) *(CGSize *)out = (CGSize){value->a, value->b};
     if (type == kAXValueTypeCFRange) *(CFRange *)out = (CFRange){value->a, value->b};
+    if (type == kAXValueTypeAXError) *(AXError *)out = value->a;
     return true;
 }
 

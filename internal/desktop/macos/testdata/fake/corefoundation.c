@@ -32,6 +32,10 @@ void CFStringGetCharacters(Ref string, CFRange range, UniChar *buffer) {
         memcpy(buffer, (UniChar *)string->bytes + range.location, 2 * range.length);
 }
 
+CFTypeID CFAttributedStringGetTypeID(void) { return RICH_TEXT; }
+Ref CFAttributedStringGetString(Ref string) { return IS(string, RICH_TEXT) ? string->items[0] : NULL; }
+const void *CFDataGetBytePtr(Ref data) { return IS(data, DATA) ? data : NULL; } // UCKeyTranslate checks that it lives.
+
 enum { kCFNumberFloat64Type = 6 };
 Ref CFNumberCreate(Ref allocator, CFIndex type, const void *value) {
     return MUST(!allocator && type == kCFNumberFloat64Type) ? fake_new(NUMBER, *(double *)value, 0, 0, NULL, 0) : NULL;
@@ -64,6 +68,11 @@ Ref CFDictionaryCreate(Ref allocator, const Ref *keys, const Ref *values, CFInde
     return dictionary;
 }
 CFIndex CFDictionaryGetCount(Ref dictionary) { return IS(dictionary, DICTIONARY) ? dictionary->count / 2 : 0; }
+Ref CFDictionaryGetValue(Ref dictionary, Ref key) {
+    for (CFIndex i = 0; i < CFDictionaryGetCount(dictionary); i++)
+        if (CFEqual(dictionary->items[2 * i], key)) return dictionary->items[2 * i + 1];
+    return NULL;
+}
 void CFDictionaryGetKeysAndValues(Ref dictionary, Ref *keys, Ref *values) {
     for (CFIndex i = 0; i < CFDictionaryGetCount(dictionary); i++) {
         keys[i] = dictionary->items[2 * i];
@@ -160,6 +169,7 @@ enum { kCFRunLoopRunFinished = 1, kCFRunLoopRunTimedOut = 3, kCFRunLoopRunHandle
 
 int32_t CFRunLoopRunInMode(Ref mode, double seconds, Boolean returnAfterSourceHandled) {
     Ref loop = CFRunLoopGetCurrent();
+    if (ON_MAIN_THREAD && MUST(mode == kCFRunLoopDefaultMode && seconds == 0)) return ask(NULL, "mainLoop", ""), kCFRunLoopRunTimedOut;
     if (!MUST(mode == kCFRunLoopDefaultMode && returnAfterSourceHandled && loop->count)) return kCFRunLoopRunFinished;
     struct timespec until = {.tv_sec = time(NULL) + (time_t)seconds};
     pthread_mutex_lock(&lock);

@@ -57,7 +57,8 @@ void CGContextDrawImage(Ref context, CGRect rect, Ref image) {
         memcpy(context->bytes, image->bytes, image->size);
 }
 
-// An event holds its type in a, and its text, if one was set, as its item.
+// An event holds its type in a, its source's state table in b, and its text, if one
+// was set, as its item.
 typedef struct {
     CGPoint at, inWindow;
     uint64_t flags;
@@ -65,6 +66,7 @@ typedef struct {
 } Event;
 
 enum {
+    kCGMouseEventNumber = 0, kCGMouseEventDeltaX = 4, kCGMouseEventDeltaY = 5,
     kCGMouseEventClickState = 1, kCGMouseEventButtonNumber = 3, kCGKeyboardEventKeycode = 9,
     kCGScrollWheelEventDeltaAxis1 = 11, kCGScrollWheelEventDeltaAxis2 = 12,
     kCGMouseEventWindowUnderMousePointer = 91,
@@ -79,11 +81,17 @@ static Event *body(const char *function, Ref event) {
 
 // A new event carries alpha shift and command, as if the person held them.
 static Ref create(Ref source, uint32_t type) {
-    if (source) IS(source, EVENT_SOURCE);
-    return fake_new(EVENT, type, 0, 0, &(Event){.flags = 0x110000}, sizeof(Event));
+    return fake_new(EVENT, type, source && IS(source, EVENT_SOURCE) ? source->a : 0, 0, &(Event){.flags = 0x110000}, sizeof(Event));
 }
 
-Ref CGEventSourceCreate(int32_t state) { return MUST(state >= -1 && state <= 1) ? fake_new(EVENT_SOURCE, 0, 0, 0, NULL, 0) : NULL; }
+Ref CGEventSourceCreate(int32_t state) {
+    static int tables = 1; // Each private source has one of its own.
+    if (!MUST(state >= -1 && state <= 1)) return NULL;
+    return fake_new(EVENT_SOURCE, state < 0 ? __atomic_add_fetch(&tables, 1, __ATOMIC_SEQ_CST) : state, 0, 0, NULL, 0);
+}
+uint32_t CGEventSourceCounterForEventType(int32_t state, uint32_t type) {
+    return MUST(state == 1 && (type == 1 || type == 3 || type == 25)) ? ask(NULL, "presses", "l", (long)type) : 0;
+}
 void CGEventSourceSetLocalEventsSuppressionInterval(Ref source, double seconds) { (void)(IS(source, EVENT_SOURCE) && MUST(seconds == 0)); }
 double CGEventSourceSecondsSinceLastEventType(int32_t state, uint32_t type) { return MUST(state == 1 && type == ~0u) ? 12.5 : 0; }
 
@@ -103,6 +111,7 @@ Ref CGEventCreateMouseEvent(Ref source, uint32_t type, CGPoint position, uint32_
 }
 
 Ref CGEventCreateKeyboardEvent(Ref source, uint16_t key, bool down) {
+    MUST(ON_MAIN_THREAD);
     Ref event = create(source, key >= 54 && key <= 63 ? kCGEventFlagsChanged : down ? kCGEventKeyDown : kCGEventKeyUp);
     BODY(event)->fields[kCGKeyboardEventKeycode] = key;
     return event;
@@ -130,19 +139,13 @@ void CGEventKeyboardSetUnicodeString(Ref event, unsigned long length, const UniC
     if (IS(event, EVENT) && MUST(length <= 20 && !event->count)) fake_append(event, fake_new(STRING, 0, 0, 0, text, 2 * length));
 }
 
-void CGEventKeyboardGetUnicodeString(Ref event, unsigned long maxLength, unsigned long *length, UniChar *text) {
-    Ref typed = answer("layout", BODY(event)->fields[kCGKeyboardEventKeycode]);
-    *length = typed->size / 2;
-    if (MUST(*length <= maxLength)) memcpy(text, typed->bytes, typed->size);
-    CFRelease(typed);
-}
-
 void CGEventPostToPid(pid_t pid, Ref event) {
     Event *e = BODY(event);
-    ask(NULL, "post", "ldlloddllllldd", (long)pid, event->a, e->flags, e->fields[kCGKeyboardEventKeycode],
+    ask(NULL, "post", "ldlloddlllllddllld", (long)pid, event->a, e->flags, e->fields[kCGKeyboardEventKeycode],
         event->count ? event->items[0] : NULL, e->at.x, e->at.y, e->fields[kCGMouseEventButtonNumber],
         e->fields[kCGMouseEventClickState], e->fields[kCGScrollWheelEventDeltaAxis1], e->fields[kCGScrollWheelEventDeltaAxis2],
-        e->fields[kCGMouseEventWindowUnderMousePointer], e->inWindow.x, e->inWindow.y);
+        e->fields[kCGMouseEventWindowUnderMousePointer], e->inWindow.x, e->inWindow.y,
+        e->fields[kCGMouseEventNumber], e->fields[kCGMouseEventDeltaX], e->fields[kCGMouseEventDeltaY], event->b);
 }
 
 void CGEventPost(uint32_t tap, Ref event) {
@@ -151,7 +154,7 @@ void CGEventPost(uint32_t tap, Ref event) {
 
 // A tap's port holds in a whether it is enabled. Its item is its source.
 Ref CGEventTapCreate(uint32_t tap, uint32_t place, uint32_t options, uint64_t mask, void *callback, void *userInfo) {
-    if (!MUST(tap == 1 && place == 0 && options == 1 && mask == 1 << kCGEventKeyDown && callback)) return NULL;
+    if (!MUST(tap == 1 && place == 0 && options == 1 && mask == 1 << kCGEventKeyDown && callback) || !ask(NULL, "mayTap", "")) return NULL;
     Ref port = fake_new(PORT, 1, 0, 0, NULL, 0);
     fake_append(port, fake_new(SOURCE, 0, 0, 0, NULL, 0));
     port->callback = callback;

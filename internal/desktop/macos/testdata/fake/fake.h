@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/types.h>
+#include <unistd.h>
 
 typedef unsigned char Boolean;
 typedef long CFIndex;
@@ -21,8 +22,8 @@ typedef struct { CGPoint origin; CGSize size; } CGRect;
 
 // The test mirrors this order up to IMAGE.
 enum kind {
-    ANY, STRING, NUMBER, BOOLEAN, NULL_VALUE, ARRAY, DICTIONARY, URL, ELEMENT, AXVALUE, MARKERS, IMAGE,
-    LOOP, SOURCE, OBSERVER, PORT, EVENT, EVENT_SOURCE, MODE, COLOR_SPACE, BITMAP,
+    ANY, STRING, NUMBER, BOOLEAN, NULL_VALUE, ARRAY, DICTIONARY, URL, ELEMENT, AXVALUE, MARKERS, RICH_TEXT, IMAGE,
+    INPUT_SOURCE, DATA, LOOP, SOURCE, OBSERVER, PORT, EVENT, EVENT_SOURCE, MODE, COLOR_SPACE, BITMAP,
 };
 
 // An object's header is never freed, so that any use after its release is seen.
@@ -50,6 +51,7 @@ bool check(const char *function, Ref object, enum kind kind);
 #define IS(object, kind) check(__func__, object, kind)
 // MUST reports a fault unless its condition holds.
 #define MUST(condition) ((condition) || (fault(__func__, "needs " #condition), false))
+#define ON_MAIN_THREAD (gettid() == getpid())
 
 Ref fake_new(enum kind kind, double a, double b, double c, const void *bytes, long size);
 void fake_append(Ref container, Ref item); // It takes over the reference.

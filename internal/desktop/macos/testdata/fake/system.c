@@ -8,7 +8,7 @@ struct proc_bsdshortinfo {
 };
 
 // The test describes a process by a number object: its parent in a, its user in
-// b and its path in the bytes.
+// b, in c whether its file is gone, and its path in the bytes.
 int proc_pidinfo(int pid, int flavor, uint64_t arg, void *buffer, int size) {
     Ref process = NULL;
     if (MUST(flavor == 13 && !arg && size == sizeof(struct proc_bsdshortinfo))) ask(&process, "process", "l", (long)pid);
@@ -25,7 +25,7 @@ int proc_pidpath(int pid, void *buffer, uint32_t size) {
     Ref process = NULL;
     if (MUST(size >= 1024 && size <= 4096)) ask(&process, "process", "l", (long)pid);
     if (!process) return 0;
-    int length = snprintf(buffer, size, "%s", (char *)process->bytes);
+    int length = process->c ? 0 : snprintf(buffer, size, "%s", (char *)process->bytes);
     CFRelease(process);
     return length;
 }
@@ -39,10 +39,51 @@ int proc_listallpids(void *buffer, int size) {
     return count;
 }
 
+// The test gives the path that a process was started by, and then its arguments.
+int sysctl(int *name, unsigned count, char *old, size_t *size, void *new, size_t newSize) {
+    Ref words = NULL;
+    if (MUST(count == 3 && name[0] == 1 && name[1] == 49 && !new && !newSize && *size == 1 << 20)) ask(&words, "started", "l", (long)name[2]);
+    if (!words) return -1;
+    *(int *)old = words->count - 1;
+    char *end = old + sizeof(int);
+    for (long i = 0; i < words->count; i++) {
+        for (long k = 0; k < words->items[i]->size / 2; k++) *end++ = ((UniChar *)words->items[i]->bytes)[k];
+        for (int padding = i ? 1 : 5; padding; padding--) *end++ = 0;
+    }
+    *size = stpcpy(end, "TOKEN=secret") + 1 - old;
+    CFRelease(words);
+    return 0;
+}
+
 pid_t responsibility_get_pid_responsible_for_pid(pid_t pid) { return ask(NULL, "responsible", "l", (long)pid); }
 
-Boolean IsSecureEventInputEnabled(void) { return ask(NULL, "secureInput", ""); }
-int32_t CopySymbolicHotKeys(Ref *outHotKeyArray) { return ask(outHotKeyArray, "hotKeys", ""); }
+Boolean IsSecureEventInputEnabled(void) { return MUST(ON_MAIN_THREAD) && ask(NULL, "secureInput", ""); }
+int32_t CopySymbolicHotKeys(Ref *outHotKeyArray) { return MUST(ON_MAIN_THREAD) ? ask(outHotKeyArray, "hotKeys", "") : -50; }
+
+static struct object layoutKey = {STRING, 1, true};
+Ref kTISPropertyUnicodeKeyLayoutData = &layoutKey;
+
+uint8_t LMGetKbdType(void) { return 198; }
+Ref TISCopyCurrentKeyboardLayoutInputSource(void) {
+    MUST(ON_MAIN_THREAD);
+    Ref source = fake_new(INPUT_SOURCE, 0, 0, 0, NULL, 0);
+    fake_append(source, fake_new(DATA, 0, 0, 0, NULL, 0));
+    return source;
+}
+void *TISGetInputSourceProperty(Ref source, Ref key) {
+    return IS(source, INPUT_SOURCE) && MUST(ON_MAIN_THREAD && key == kTISPropertyUnicodeKeyLayoutData) ? source->items[0] : NULL;
+}
+
+int32_t UCKeyTranslate(void *layout, uint16_t key, uint16_t action, uint32_t modifiers, uint32_t keyboardType, uint32_t options,
+                       uint32_t *deadKeyState, unsigned long maxLength, unsigned long *length, UniChar *text) {
+    if (!IS(layout, DATA) || !MUST(!action && modifiers <= 0xFF && keyboardType == LMGetKbdType() && options == 1 && !*deadKeyState)) return -50;
+    Ref typed;
+    ask(&typed, "layout", "ll", (long)key, (long)modifiers);
+    *length = typed->size / 2;
+    if (MUST(*length <= maxLength)) memcpy(text, typed->bytes, typed->size);
+    CFRelease(typed);
+    return 0;
+}
 
 Ref NSPasteboardTypeString;
 static const char pasteboardClass, generalPasteboard, *selectors[] = {"generalPasteboard", "changeCount"};
