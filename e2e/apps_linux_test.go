@@ -87,7 +87,7 @@ func TestPageWorksThroughAPrivatePipeThatOutlivesTheDaemon(t *testing.T) {
 		t.Error("the script ran in the other window")
 	}
 
-	launch(desk.Serve(`<title>Login</title><input id=u value=ada><input type=password value=hunter2>`))
+	launch(desk.Serve(`<title>Login</title><input id=u value=ada><input type=password value=hunter2><input value="4111 1111 1111 1111">`))
 	login := desk.AwaitWindow("Login")
 	agent.Read(login.ID, "ada")
 	agent.Refused(desktop.Protected, "page", on(login.ID, "action", "execute_javascript", "javascript", "1"))
@@ -95,7 +95,7 @@ func TestPageWorksThroughAPrivatePipeThatOutlivesTheDaemon(t *testing.T) {
 	agent.Refused(desktop.Protected, "page", on(login.ID, "action", "click_element", "selector", "[type=password]"))
 	fields := agent.Do("page", on(login.ID, "action", "query_dom", "selector", "input"))
 	says(t, fields, `value="ada"`, "input protected")
-	omits(t, fields, "hunter2")
+	omits(t, fields, "hunter2", "4111")
 }
 
 func TestPageUsesThePersonsPortOrElseTheTree(t *testing.T) {

@@ -237,3 +237,41 @@ func TestWhileOffOnlyToolsThatTellNothingOfTheScreenAnswer(t *testing.T) {
 	says(t, agent.Do("get_config", nil), "enabled=false")
 	untouched(t, probe)
 }
+
+func TestAReplayStopsAtWhatHasBecomeProtected(t *testing.T) {
+	desk := testdesk.Start(t)
+	hand := desk.Deskhand()
+	agent, dir := hand.Connect(), filepath.Join(desk.Dir(), "run")
+	form := func(kind string) *testdesk.App {
+		page := desk.Chromium(desk.Serve(`<title>Form</title><input aria-label=Code oninput="document.title = 'Typed'" type=` + kind + `>`))
+		agent.Read(page.ID, `"Code"`)
+		return page
+	}
+	page := form("text")
+	agent.Do("start_recording", testdesk.Args{"output_dir": dir})
+	agent.Do("type_text", on(page.ID, "name", "Code", "text", "1234"))
+	agent.Do("stop_recording", nil)
+	desk.AwaitWindow("Typed")
+	page.Kill()
+
+	page = form("password")
+	says(t, agent.Refused(desktop.Protected, "replay_trajectory", testdesk.Args{"dir": dir}), "replayed 0 of 1")
+	says(t, agent.Do("get_window_state", on(page.ID)), `"Form`)
+}
+
+func TestAWindowThatShowsTheComputerPageIsOutOfReach(t *testing.T) {
+	desk := testdesk.Start(t)
+	hand := desk.Deskhand()
+	agent := hand.Connect()
+	link := strings.TrimSpace(hand.Run("open", "--print").Stdout)
+	page := desk.Chromium(link, "--remote-debugging-port=0")
+	desk.AwaitWindow("Computer")
+	agent.Refused(desktop.Protected, "get_window_state", on(page.ID))
+	agent.Refused(desktop.Protected, "page", on(page.ID, "action", "execute_javascript", "javascript", "JSON.stringify(sessionStorage)"))
+	agent.Refused(desktop.Protected, "kill_app", testdesk.Args{"pid": page.PID()})
+	refusedOnEveryRoute(t, hand, agent, desktop.Protected, "click", on(page.ID, "role", "switch"))
+	refusedOnEveryRoute(t, hand, agent, desktop.Protected, "click", on(page.ID, "x", 300, "y", 200))
+	refusedOnEveryRoute(t, hand, agent, desktop.Protected, "press_key", on(page.ID, "key", "space"))
+	omits(t, agent.Do("list_windows", nil), link[strings.IndexByte(link, '#')+1:])
+	says(t, agent.Do("get_config", nil), "enabled=true")
+}

@@ -36,7 +36,8 @@ export function inPage(request) {
     const labels = [...(e.labels ?? [])].map((label) => label.textContent);
     const words = [e.type, e.name, e.id, e.getAttribute("autocomplete"), e.placeholder, e.ariaLabel, ...labels]
       .join("|").toLowerCase().replace(/[ _-]/g, "");
-    return secrets.has(e) || request.secretWords.some((word) => words.includes(word));
+    const holdsCard = /^[2-6]([ -]?\d){12,18}$/.test(e.value.trim());
+    return secrets.has(e) || holdsCard || request.secretWords.some((word) => words.includes(word));
   });
   fields.forEach((e) => secrets.add(e));
 
