@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -12,18 +11,21 @@ import (
 )
 
 func TestAskpassAndKeyringPromptsGetNoInput(t *testing.T) {
-	for name, start := range map[string]func(*testdesk.Desk) *exec.Cmd{
-		"askpass": func(desk *testdesk.Desk) *exec.Cmd { return desk.Command("ssh-askpass", "Passphrase") },
-		"keyring": func(desk *testdesk.Desk) *exec.Cmd {
+	for name, start := range map[string]func(*testdesk.Desk) testdesk.Window{
+		"askpass": func(desk *testdesk.Desk) testdesk.Window {
+			desk.Output("sh", "-c", "ssh-askpass >/dev/null 2>&1 &") // Its window does not name its process.
+			return desk.AwaitWindow("Passphrase")
+		},
+		"keyring": func(desk *testdesk.Desk) testdesk.Window {
 			cmd := desk.Command("sh", "-c", "/usr/libexec/gcr-prompter & gdbus wait --session org.gnome.keyring.SystemPrompter; pinentry-gnome3")
 			cmd.Stdin = strings.NewReader("SETDESC Unlock\nGETPIN\n")
-			return cmd
+			return desk.LaunchCommand(cmd).Window
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			desk := testdesk.Start(t)
 			hand := desk.Deskhand()
-			agent, prompt := hand.Connect(), desk.LaunchCommand(start(desk))
+			agent, prompt := hand.Connect(), start(desk)
 			agent.Refused(desktop.Protected, "get_window_state", on(prompt.ID))
 			refusedOnEveryRoute(t, hand, agent, desktop.Protected, "type_text", on(prompt.ID, "text", "guess\n"))
 			refusedOnEveryRoute(t, hand, agent, desktop.Protected, "press_key", on(prompt.ID, "key", "escape"))
