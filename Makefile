@@ -7,6 +7,9 @@ export CGO_ENABLED := 0
 PKG ?= ./...
 RUN ?= .
 
+# Property tests draw the same cases in every run. RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
+
 SYSTEMS := linux windows darwin
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
@@ -14,7 +17,7 @@ LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 # Tests start whole desktops and browsers, so only one runs for each core.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: build deps demo test test-long lint lint-go lint-js bench docs clean
+.PHONY: build deps demo test test-long fuzz lint lint-go lint-js bench docs clean
 
 build:
 	go build -trimpath -o bin/ ./cmd/deskhand
@@ -32,6 +35,9 @@ test: deps
 test-long: deps
 	@scripts/deps.sh long
 	go test -tags long -count=1 -p 1 -parallel 2 -timeout 90m -run '$(RUN)' $(PKG)
+
+fuzz:
+	@scripts/fuzz.sh '$(PKG)' '$(RUN)'
 
 lint: lint-go lint-js
 
