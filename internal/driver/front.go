@@ -37,7 +37,7 @@ func (d *Driver) Front(ctx context.Context, client *Client, opts FrontOptions) (
 			return err
 		}
 		if r.Window, r.Skipped = c.front(); r.Window.ID == 0 {
-			return desktop.NotFound.Errorf("no window is in front, apart from ignored ones. Call list_windows")
+			return desktop.NotFound.Errorf("no window is in front, apart from ignored ones. Ask the person to bring one forward")
 		}
 		return c.readFront(ctx, r, opts)
 	})

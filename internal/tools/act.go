@@ -42,6 +42,8 @@ type acting[A action] struct {
 
 func (a acting[A]) request() (driver.Request, error) { return a.Args.request() }
 
+func (a acting[A]) ignores() string { return strings.Join(ignoredBy(a.Args), " ") }
+
 func (a acting[A]) validate() error {
 	_, err := a.request()
 	return err
@@ -169,8 +171,11 @@ type element struct {
 
 func (e element) locator() (driver.Locator, error) {
 	l := driver.Locator{Index: e.ElementIndex, Role: desktop.Role(strings.ToLower(e.Role)), Name: e.Name, Row: e.Row}
-	if l.Index != 0 && l.ByName() {
+	switch {
+	case l.Index != 0 && l.ByName():
 		return l, desktop.InvalidArguments.Errorf("element_index and role or name each name an element. Give only one of them")
+	case l.Row != "" && !l.ByName():
+		return l, desktop.InvalidArguments.Errorf("row only narrows a role or name. Give one of them, or leave it out")
 	}
 	return l, nil
 }
@@ -182,6 +187,8 @@ type spot struct {
 	Y        *float64 `json:"y"`
 	FromZoom bool     `json:"from_zoom" doc:"x, y are pixels of the last zoom."`
 }
+
+func (s spot) ignores() string { return flag(s.X == nil, "from_zoom") }
 
 func (s spot) locator(needed bool) (driver.Locator, error) {
 	l, err := s.element.locator()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,9 +42,9 @@ func (listApps) run(ctx context.Context, c *call) (Reply, error) {
 }
 
 type launchApp struct {
-	Name          string   `json:"name"`
+	Name          string   `json:"name" help:"The app's name, or its program's."`
 	URLs          []string `json:"urls" doc:"Files or URLs to open."`
-	Arguments     []string `json:"additional_arguments"`
+	Arguments     []string `json:"additional_arguments" help:"Command line arguments."`
 	BundleID      string   `json:"bundle_id" doc:"From list_apps; wins over name."`
 	NewInstance   bool     `json:"creates_new_application_instance" arg:"unlisted" doc:"macOS: start another copy of a running app."`
 	DebuggingPort int      `json:"electron_debugging_port" arg:"unlisted" range:"0 65535" doc:"Any number gives an Electron app a private DevTools connection. No port is opened."`
@@ -90,18 +91,25 @@ func (a launchApp) run(ctx context.Context, c *call) (Reply, error) {
 		text += "\n" + windowLine(w)
 	}
 	if backend, _ := c.driver.State(); a.NewInstance && backend != "macos" {
-		notes = append(notes, "no effect here: creates_new_application_instance")
+		c.inert = append(c.inert, "creates_new_application_instance")
 	}
 	return Reply{Text: strings.Join(append([]string{text}, notes...), "\n")}, nil
 }
 
 // openable returns a URL as it is and a file as its full path, so that neither can pass for a flag.
 func (c *call) openable(item string) (string, error) {
-	if file, ok := strings.CutPrefix(item, "file://"); ok {
-		_, err := c.path(file)
+	scheme, _, hasScheme := strings.Cut(item, ":")
+	if hasScheme && strings.EqualFold(scheme, "file") {
+		u, err := url.Parse(item)
+		if err != nil || u.Path == "" {
+			return "", desktop.InvalidArguments.Errorf("%.200q is not a file's URL. Give the file's path", item)
+		}
+		if drive := u.Path[1:]; filepath.VolumeName(drive) != "" {
+			u.Path = drive
+		}
+		_, err = c.path(u.Path)
 		return item, err
 	}
-	scheme, _, hasScheme := strings.Cut(item, ":")
 	if hasScheme && len(scheme) > 1 && !strings.HasPrefix(scheme, "-") && !strings.ContainsAny(scheme, `/\`) {
 		return item, nil
 	}
@@ -133,7 +141,7 @@ func (a launchApp) debugging(c *call, app desktop.App, opts *desktop.LaunchOptio
 }
 
 type killApp struct {
-	PID int `json:"pid" arg:"required" range:"1 "`
+	PID int `json:"pid" arg:"required" range:"1 " help:"One of the person's own apps that has a window."`
 }
 
 func (a killApp) run(ctx context.Context, c *call) (Reply, error) {

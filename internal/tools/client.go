@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"image"
 	"strings"
 	"time"
@@ -90,7 +89,8 @@ type call struct {
 	print     outline.Printer
 	arguments json.RawMessage
 	record    Record
-	told      bool // its steps were published in its place
+	inert     []string // the arguments that have had no effect
+	told      bool     // its steps were published in its place
 }
 
 // Call runs a tool. Whatever goes wrong is a refusal in the reply.
@@ -127,8 +127,8 @@ func (c *call) run(ctx context.Context, name string, args json.RawMessage) (repl
 	if _, err := c.driver.Rules(c.who); err != nil {
 		return reply, err
 	}
-	h, inert, err := t.parse(args)
-	if err != nil {
+	var h handler
+	if h, c.inert, err = t.parse(args); err != nil {
 		return reply, err
 	}
 	if c.driver.Start() {
@@ -142,9 +142,7 @@ func (c *call) run(ctx context.Context, name string, args json.RawMessage) (repl
 			return err
 		})
 	}
-	if len(inert) > 0 {
-		reply.Text += "\nno effect here: " + strings.Join(inert, ", ")
-	}
+	reply.Text = strings.TrimRight(reply.Text, "\n") + "\n" + noEffect(c.inert)
 	return reply, err
 }
 
@@ -158,19 +156,4 @@ func (c *call) publish(err error) {
 		r.Window = desktop.Window{}
 	}
 	c.service.records.publish(r)
-}
-
-// advise adds the next step to a refusal whose next step depends on the client.
-func (c *call) advise(err error) error {
-	if !errors.Is(err, desktop.BackgroundUnavailable) {
-		return err
-	}
-	next := `Send it again with delivery_mode "foreground", which borrows the person's focus`
-	switch {
-	case c.Info.Name == qwenBuiltIn:
-		next = "Call bring_to_front, then send it again"
-	case c.record.Tool == computerUseName:
-		next = `Send it again with deliveryMode "foreground", which borrows the person's focus`
-	}
-	return desktop.BackgroundUnavailable.Errorf("%s. %s", strings.TrimSuffix(desktop.AsRefusal(err).Cause.Error(), "."), next)
 }

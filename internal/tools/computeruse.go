@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -55,6 +56,12 @@ type logEntry struct {
 	OK     bool      `json:"ok"`
 }
 
+func (a computerUse) ignores() string {
+	takesPlace := a.Action != "status" && a.Action != "windows" && a.Action != "observe"
+	return flag(!takesPlace, "elementToken x y ") + flag(a.Action != "observe", "query ") + flag(a.Action != "click", "button ") +
+		flag(a.Action != "type", "text ") + flag(a.Action != "key", "key ") + flag(a.Action != "scroll", "direction amount")
+}
+
 func (a computerUse) run(ctx context.Context, c *call) (Reply, error) {
 	c.record.ReadOnly = a.Action == "status" || a.Action == "windows" || a.Action == "observe"
 	var result object
@@ -71,7 +78,10 @@ func (a computerUse) run(ctx context.Context, c *call) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	result["ok"] = true
+	if result["ok"] = true; len(c.inert) > 0 {
+		notes, _ := result["notes"].([]string)
+		result["notes"], c.inert = append(notes, noEffect(c.inert)), nil
+	}
 	return Reply{Text: compact(result)}.with(c.record.Picture), nil
 }
 
@@ -129,7 +139,7 @@ func (a computerUse) perform(ctx context.Context, c *call) (object, error) {
 	}
 	result := object{"effect": out.Effect, "path": out.Mode.String(), "verified": out.Effect == driver.Confirmed}
 	if changes := c.report(out.Report, out.Window.ID); changes != "" {
-		lines := strings.Split(strings.TrimSpace(changes), "\n")
+		lines := strings.Split(inWindowTerms(strings.TrimSpace(changes)), "\n")
 		result["changes"], result["changesLeftOut"] = fitting(lines, len(lines), outlineBudget)
 		out.Notes = append(out.Notes, "[N] in changes is the elementToken N")
 	}
@@ -190,11 +200,11 @@ func (a computerUse) observe(ctx context.Context, c *call) (object, error) {
 		return nil, err
 	}
 	var elements []tokenElement
-	var texts, notes []string
+	var texts, notes, unseen []string
 	for _, l := range o.Lines {
 		switch {
 		case l.More != 0:
-			notes = append(notes, c.print.Line(l))
+			unseen = append(unseen, c.print.Line(l))
 		case l.Indexed:
 			elements = append(elements, tokenElement{
 				l.Index, strconv.Itoa(l.Index), l.Role, short(l.Label), short(l.Value), !l.State.Has(desktop.Disabled),
@@ -204,21 +214,21 @@ func (a computerUse) observe(ctx context.Context, c *call) (object, error) {
 			texts = append(texts, short(l.Label))
 		}
 	}
-	kept, leftOut := fitting(elements, maxElements, 13_000)
+	kept, leftOut := fitting(elements, maxElements, 12_500)
 	texts, textsLeftOut := fitting(texts, len(texts), 4000)
 	if leftOut += o.Dropped; leftOut+textsLeftOut > 0 {
 		notes = append(notes, fmt.Sprintf("%s elements and %s texts were left out: use query", outline.Count(leftOut), outline.Count(textsLeftOut)))
 	}
-	notes = notes[max(0, len(notes)-5):]
-	for _, dialog := range o.Dialogs {
-		notes = append(notes, "has "+windowLine(dialog))
-	}
 	if missing := why("elements", o.NoTree) + why("picture", o.NoPicture); missing != "" {
-		notes = append(notes, strings.TrimSpace(missing))
+		notes = append(notes, inWindowTerms(strings.TrimSpace(missing)))
+	}
+	notes, notesLeftOut := fitting(slices.Concat(notes, dialogLines(o), unseen), 12, dialogsBudget)
+	if notesLeftOut > 0 {
+		notes = append(notes, outline.Count(notesLeftOut)+" notes on dialogs and on rows out of view were left out")
 	}
 	result := object{
 		"snapshotId": strconv.FormatInt(c.record.Start.UnixMilli(), 36), "title": short(o.Window.Title), "elementCount": len(elements) + o.Dropped,
-		"truncated": leftOut > 0, "elements": kept, "text": texts, "notes": append([]string{}, notes...),
+		"truncated": leftOut > 0, "elements": kept, "text": texts, "notes": notes,
 	}
 	if o.Picture != nil {
 		result["picture"] = object{"width": o.Picture.Size.X, "height": o.Picture.Size.Y}

@@ -123,11 +123,11 @@ func (a setCursorEnabled) run(_ context.Context, c *call) (Reply, error) {
 
 type setCursorMotion struct {
 	cursorID
-	GlideMS     *float64 `json:"glide_duration_ms" range:"0 5000"`
+	GlideMS     *float64 `json:"glide_duration_ms" range:"0 5000" help:"How long a move takes."`
 	IdleHideMS  *float64 `json:"idle_hide_ms" range:"0 60000" doc:"How long it shows after a move; 0: until it is disabled."`
-	Label       *string  `json:"cursor_label"`
-	Color       string   `json:"cursor_color"`
-	Size        *float64 `json:"cursor_size" range:"8 96"`
+	Label       *string  `json:"cursor_label" help:"The first 24 characters show."`
+	Color       string   `json:"cursor_color" help:"#rrggbb or a CSS name."`
+	Size        *float64 `json:"cursor_size" range:"8 96" help:"The arrow's height."`
 	Opacity     *float64 `json:"cursor_opacity" range:"0 1"`
 	Icon        string   `json:"cursor_icon" arg:"inert"`
 	ArcFlow     float64  `json:"arc_flow" arg:"inert"`

@@ -34,31 +34,62 @@ func (c *call) path(given string) (string, error) {
 	if given == "" || !filepath.IsAbs(path) {
 		return "", desktop.InvalidArguments.Errorf("%.200q is not a full path. Give an absolute one", given)
 	}
-	path = resolved(filepath.Clean(path))
+	path = resolved(filepath.Clean(path), maxLinks)
 	dirs := c.service.opts.Dirs
 	for _, own := range []string{dirs.Config, dirs.Data, dirs.Runtime} {
-		if rel, err := filepath.Rel(resolved(own), path); own != "" && err == nil && filepath.IsLocal(rel) {
+		if own != "" && within(path, resolved(own, maxLinks)) {
 			return "", desktop.Protected.Errorf("%.200q lies in deskhand's own folders. Choose another place", given)
 		}
 	}
 	return path, nil
 }
 
-// resolved follows the links in as much of path as exists.
-func resolved(path string) string {
+// within reports whether path is folder or lies in it. It also asks the file system,
+// which may take another letter case or another mount for the same place.
+func within(path, folder string) bool {
+	if rel, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(rel) {
+		return true
+	}
+	want, err := os.Stat(folder)
+	for last := ""; err == nil && path != last; last, path = path, filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, want) {
+			return true
+		}
+	}
+	return false
+}
+
+// maxLinks ends a loop of links.
+const maxLinks = 8
+
+// resolved follows the links in path, also to what does not exist yet.
+func resolved(path string, links int) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
+	parent := filepath.Dir(path)
+	if parent == path {
+		return path
 	}
-	return path
+	parent = resolved(parent, links)
+	path = filepath.Join(parent, filepath.Base(path))
+	target, err := os.Readlink(path)
+	if err != nil || links == 0 {
+		return path
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(parent, target)
+	}
+	return resolved(filepath.Clean(target), links-1)
 }
 
 // outFile checks a path that the call will write, and returns the function that writes it.
 func (c *call) outFile(given string) (path string, write func([]byte) error, err error) {
 	if path, err = c.path(given); err != nil {
 		return "", nil, err
+	}
+	if os.IsPathSeparator(given[len(given)-1]) {
+		return "", nil, desktop.InvalidArguments.Errorf("%.200q names a folder. Add a file's name", given)
 	}
 	f := &c.state.files
 	if _, err := f.ours(path); err != nil {
@@ -77,7 +108,7 @@ func (f *files) ours(path string) (exists bool, err error) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if was := f.created[path]; was == nil || !os.SameFile(was, now) || !was.ModTime().Equal(now.ModTime()) {
+	if was := f.created[path]; was == nil || !os.SameFile(was, now) || !was.ModTime().Equal(now.ModTime()) || was.Size() != now.Size() {
 		return true, desktop.Protected.Errorf("%.200q exists and this client did not create it. Choose a new name", path)
 	}
 	return true, nil

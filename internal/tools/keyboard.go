@@ -30,7 +30,7 @@ func typeable(text string, limit int) (string, error) {
 type typeText struct {
 	delivery
 	element
-	Text    string `json:"text" arg:"required"`
+	Text    string `json:"text" arg:"required" help:"At most 20,000 characters."`
 	DelayMS int    `json:"delay_ms" arg:"unlisted" range:"0 200" doc:"A pause between characters; none by default."`
 }
 
@@ -60,7 +60,7 @@ func (a keying) press(key string, modifiers []string) (driver.Request, error) {
 
 type pressKey struct {
 	keying
-	Key       string   `json:"key" arg:"required"`
+	Key       string   `json:"key" arg:"required" help:"One character, return, tab, escape, space, backspace, delete, insert, up, down, left, right, home, end, pageup, pagedown, menu or f1-f24, after any modifiers and +."`
 	Modifiers []string `json:"modifiers" arg:"unlisted" doc:"Keys to hold: ctrl, shift, alt, cmd."`
 }
 
@@ -89,7 +89,7 @@ func (a hotkey) request() (driver.Request, error) {
 type setValue struct {
 	delivery
 	element
-	Value string `json:"value" arg:"required"`
+	Value string `json:"value" arg:"required" help:"At most 20,000 characters."`
 }
 
 func (a setValue) request() (driver.Request, error) {
@@ -103,7 +103,7 @@ func (a setValue) request() (driver.Request, error) {
 
 type invokeMenu struct {
 	delivery
-	Path []string `json:"path" arg:"required" range:"1 16"`
+	Path []string `json:"path" arg:"required" range:"1 16" help:"The labels from the menu bar to the item."`
 }
 
 func (a invokeMenu) request() (driver.Request, error) {

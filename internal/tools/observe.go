@@ -32,8 +32,8 @@ type target struct {
 func (t target) window() driver.Target { return driver.Target(t) }
 
 type listWindows struct {
-	OnScreenOnly bool `json:"on_screen_only"`
-	PID          int  `json:"pid"`
+	OnScreenOnly bool `json:"on_screen_only" help:"Leave out minimized windows and those on other workspaces."`
+	PID          int  `json:"pid" help:"Only this process's windows."`
 }
 
 func (a listWindows) run(ctx context.Context, c *call) (Reply, error) {
@@ -100,8 +100,12 @@ func (a getWindowState) run(ctx context.Context, c *call) (reply Reply, err erro
 		text += fmt.Sprintf(" picture=%dx%d", o.Picture.Size.X, o.Picture.Size.Y)
 	}
 	text += "\n" + why("outline", o.NoTree) + why("picture", o.NoPicture)
-	for _, dialog := range o.Dialogs {
-		text += "has " + windowLine(dialog) + "\n"
+	dialogs, leftOut := fitting(dialogLines(o), len(o.Dialogs), dialogsBudget)
+	for _, line := range dialogs {
+		text += line + "\n"
+	}
+	if leftOut > 0 {
+		text += "… " + outline.Count(leftOut) + " more dialogs: see list_windows\n"
 	}
 	if write != nil && o.Picture != nil {
 		if err := write(o.Picture.Data); err != nil {
@@ -113,11 +117,18 @@ func (a getWindowState) run(ctx context.Context, c *call) (reply Reply, err erro
 	}
 	if look.Tree && o.NoTree == nil {
 		text += c.outlineOf(o, look.Query)
-	} else if look.Query != "" && !look.Tree {
-		text += "no effect with capture_mode vision: query\n"
+	} else if !look.Tree {
+		c.inert = append(c.inert, strings.Fields(flag(look.Query != "", "query ")+flag(look.Root != 0, "element_index ")+flag(look.Changes, "changes"))...)
 	}
 	reply.Text = text
 	return reply, nil
+}
+
+func dialogLines(o *driver.Observation) (lines []string) {
+	for _, dialog := range o.Dialogs {
+		lines = append(lines, "has "+windowLine(dialog))
+	}
+	return lines
 }
 
 func (c *call) observe(ctx context.Context, look driver.Look) (*driver.Observation, error) {
@@ -147,9 +158,9 @@ func (c *call) outlineOf(o *driver.Observation, query string) string {
 
 type zoom struct {
 	target
-	X1 float64 `json:"x1" arg:"required"`
+	X1 float64 `json:"x1" arg:"required" help:"One corner, in pixels of the window's picture."`
 	Y1 float64 `json:"y1" arg:"required"`
-	X2 float64 `json:"x2" arg:"required"`
+	X2 float64 `json:"x2" arg:"required" help:"The opposite corner."`
 	Y2 float64 `json:"y2" arg:"required"`
 }
 

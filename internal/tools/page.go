@@ -25,15 +25,20 @@ func pageTools() []*tool {
 type page struct {
 	target
 	Action      string   `json:"action" arg:"required" enum:"get_text query_dom click_element execute_javascript enable_javascript_apple_events"`
-	Selector    string   `json:"selector"`
-	Attributes  []string `json:"attributes" range:"0 32"`
-	JavaScript  string   `json:"javascript"`
+	Selector    string   `json:"selector" help:"A CSS selector, for query_dom and click_element."`
+	Attributes  []string `json:"attributes" range:"0 32" help:"The attributes that query_dom gives of each element."`
+	JavaScript  string   `json:"javascript" help:"An expression, or statements with a return."`
 	CSSSelector string   `json:"css_selector" arg:"unlisted" doc:"The same as selector."`
 	BundleID    string   `json:"bundle_id" arg:"inert"`
 	Confirmed   bool     `json:"user_has_confirmed_enabling" arg:"inert"`
 }
 
 func (a page) selector() string { return cmp.Or(a.Selector, a.CSSSelector) }
+
+func (a page) ignores() string {
+	return flag(a.Action != "query_dom", "attributes ") + flag(a.Action != "execute_javascript", "javascript ") +
+		flag(a.Action != "query_dom" && a.Action != "click_element", "selector css_selector")
+}
 
 func (a page) validate() error {
 	switch {

@@ -30,10 +30,18 @@ func (a clicking) click(button string, count int) (driver.Request, error) {
 
 type click struct {
 	clicking
-	Button        string `json:"button" enum:"left right middle"`
-	Count         int    `json:"count" range:"1 3"`
+	Button        string `json:"button" enum:"left right middle" help:"left by default."`
+	Count         int    `json:"count" range:"1 3" help:"2 is a double click."`
 	Action        string `json:"action" arg:"unlisted" enum:"press show_menu pick confirm cancel open" doc:"show_menu is a right click, open a double click, cancel the Escape key; the others click."`
 	DebugImageOut string `json:"debug_image_out" arg:"unlisted" doc:"Save a picture with the clicked point marked here."`
+}
+
+func (a click) ignores() string {
+	return a.clicking.ignores() + " " + map[string]string{
+		"show_menu": flag(a.Button != "right", "button"),
+		"open":      flag(a.Count != 2, "count"),
+		"cancel":    "element_index role name row x y from_zoom modifier button count",
+	}[a.Action]
 }
 
 func (a click) request() (driver.Request, error) {
@@ -78,14 +86,14 @@ func (a rightClick) request() (driver.Request, error) { return a.click("right", 
 
 type drag struct {
 	delivery
-	FromX      float64  `json:"from_x" arg:"required"`
+	FromX      float64  `json:"from_x" arg:"required" help:"Where the button goes down."`
 	FromY      float64  `json:"from_y" arg:"required"`
-	ToX        float64  `json:"to_x" arg:"required"`
+	ToX        float64  `json:"to_x" arg:"required" help:"Where it is released."`
 	ToY        float64  `json:"to_y" arg:"required"`
 	FromZoom   bool     `json:"from_zoom"`
-	Button     string   `json:"button" enum:"left right middle"`
-	Modifier   []string `json:"modifier"`
-	DurationMS int      `json:"duration_ms" range:"0 10000"`
+	Button     string   `json:"button" enum:"left right middle" help:"left by default."`
+	Modifier   []string `json:"modifier" help:"Keys to hold: ctrl, shift, alt, cmd."`
+	DurationMS int      `json:"duration_ms" range:"0 10000" help:"How long the move takes; by default as long as the app needs."`
 	Steps      int      `json:"steps" arg:"unlisted" range:"1 200" doc:"How many moves on the way; 20 by default."`
 }
 
@@ -105,7 +113,7 @@ type scroll struct {
 	spot
 	Direction string `json:"direction" arg:"required" enum:"up down left right"`
 	Amount    int    `json:"amount" range:"1 50" doc:"Default: 3 wheel notches, or 1 page."`
-	By        string `json:"by" enum:"line page"`
+	By        string `json:"by" enum:"line page" help:"line, a notch of the wheel, by default."`
 }
 
 func (a scroll) request() (driver.Request, error) {

@@ -52,7 +52,7 @@ func (c *call) recording() *recording {
 }
 
 type startRecording struct {
-	OutputDir   string `json:"output_dir" arg:"required"`
+	OutputDir   string `json:"output_dir" arg:"required" help:"A folder that holds no recording."`
 	RecordVideo bool   `json:"record_video" doc:"Also make a video of the pictures; needs ffmpeg."`
 }
 
@@ -144,7 +144,7 @@ func asPNG(p *picture.Picture, mark *image.Point) []byte {
 }
 
 type replayTrajectory struct {
-	Dir         string `json:"dir" arg:"required"`
+	Dir         string `json:"dir" arg:"required" help:"The folder that start_recording wrote."`
 	DelayMS     int    `json:"delay_ms" range:"0 10000" doc:"A pause between actions; none by default."`
 	StopOnError *bool  `json:"stop_on_error" doc:"True by default."`
 }

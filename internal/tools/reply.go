@@ -10,11 +10,13 @@ import (
 	"deskhand/internal/picture"
 )
 
-// How many bytes a reply may have, and how many of them an outline or an action's changes.
+// How many bytes a reply may have, and how many of them an outline, an action's changes
+// or the list of a window's dialogs.
 const (
 	maxReply      = 19_900
 	outlineBudget = 18_000
 	changesBudget = 6_000
+	dialogsBudget = 1_200
 )
 
 // A Reply is a tool's result.

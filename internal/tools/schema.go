@@ -20,6 +20,7 @@ import (
 //
 //	json:"name"
 //	doc:"what it is for"
+//	help:"the same"     where the default list does without it, to stay short
 //	enum:"left right"   the values that a string may have
 //	range:"1 50"        the bounds of a number, or of a list's length
 //	arg:"required"      it must be given
@@ -93,7 +94,7 @@ func schemaOf(t reflect.Type, whole bool) *jsonschema.Schema {
 			continue
 		}
 		p := typeSchema(f.Type)
-		if p.Description = f.Tag.Get("doc"); f.is("inert") {
+		if p.Description = f.Tag.Get("doc") + flag(whole, f.Tag.Get("help")); f.is("inert") {
 			p.Description = "Has no effect."
 		}
 		for _, value := range f.enum {
@@ -110,36 +111,67 @@ func schemaOf(t reflect.Type, whole bool) *jsonschema.Schema {
 	return s
 }
 
-// decode fills args from a JSON object and returns the inert arguments in it. A
-// null counts as absent.
-func decode(tool string, raw json.RawMessage, args reflect.Value) (inert []string, err error) {
-	var given map[string]json.RawMessage
+// given is a call's arguments by name.
+type given map[string]json.RawMessage
+
+// dropNulls makes a null count as absent.
+func (g given) dropNulls() {
+	maps.DeleteFunc(g, func(_ string, v json.RawMessage) bool { return string(v) == "null" })
+}
+
+// decode reads a JSON object as the tool's arguments. It also returns the names of
+// those that have no effect.
+func (t *tool) decode(raw json.RawMessage) (h handler, inert []string, err error) {
+	var values given
 	if len(bytes.TrimSpace(raw)) > 0 {
-		if err := json.Unmarshal(raw, &given); err != nil {
-			return nil, desktop.InvalidArguments.Errorf(`the arguments are not a JSON object. Write them as {"name": value}`)
+		if err := json.Unmarshal(raw, &values); err != nil {
+			return nil, nil, desktop.InvalidArguments.Errorf(`the arguments are not a JSON object. Write them as {"name": value}`)
 		}
 	}
-	maps.DeleteFunc(given, func(_ string, v json.RawMessage) bool { return string(v) == "null" })
-	fields := fieldsOf(args.Type())
-	for _, name := range slices.Sorted(maps.Keys(given)) {
+	values.dropNulls()
+	if session, ok := values["session"]; ok && json.Unmarshal(session, new(string)) != nil {
+		return nil, nil, desktop.InvalidArguments.Errorf("the argument session has the wrong type. Give a string")
+	}
+	fields, args := fieldsOf(t.arguments), reflect.New(t.arguments).Elem()
+	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if name != "session" && !slices.ContainsFunc(fields, func(f field) bool { return f.name == name }) {
-			return nil, desktop.InvalidArguments.Errorf("%s has no argument %.60q. %s", tool, name, takes(fields))
+			return nil, nil, desktop.InvalidArguments.Errorf("%s has no argument %.60q. %s", t.Name, name, takes(fields))
 		}
 	}
 	for _, f := range fields {
-		value, ok := given[f.name]
+		value, ok := values[f.name]
 		switch {
 		case !ok && f.is("required"):
-			return nil, desktop.InvalidArguments.Errorf("%s needs the argument %s. %s", tool, f.name, takes(fields))
+			return nil, nil, desktop.InvalidArguments.Errorf("%s needs the argument %s. %s", t.Name, f.name, takes(fields))
 		case !ok:
 			continue
 		case !f.set(args.FieldByIndex(f.Index), value):
-			return nil, desktop.InvalidArguments.Errorf("the argument %s has the wrong type or value. Give %s", f.name, f.wants())
+			return nil, nil, desktop.InvalidArguments.Errorf("the argument %s has the wrong type or value. Give %s", f.name, f.wants())
 		case f.is("inert"):
 			inert = append(inert, f.name)
 		}
 	}
-	return inert, nil
+	h, _ = args.Addr().Interface().(handler)
+	ignored := ignoredBy(h)
+	for _, f := range fields {
+		if slices.Contains(ignored, f.name) && !args.FieldByIndex(f.Index).IsZero() {
+			inert = append(inert, f.name)
+		}
+	}
+	return h, inert, nil
+}
+
+// ignoredBy names the arguments that the others leave without effect, given or not.
+func ignoredBy(arguments any) []string {
+	if a, ok := arguments.(interface{ ignores() string }); ok {
+		return strings.Fields(a.ignores())
+	}
+	return nil
+}
+
+// noEffect says that arguments had no effect, or is empty.
+func noEffect(inert []string) string {
+	return flag(len(inert) > 0, "no effect here: "+strings.Join(inert, ", "))
 }
 
 func takes(fields []field) string {
@@ -184,6 +216,8 @@ func (f field) wants() string {
 		}
 	}
 	switch {
+	case f.Type.Kind() == reflect.Uint64:
+		return text + " of 0 or more"
 	case f.high != nil:
 		return fmt.Sprintf("%s from %.0f to %.0f", text, *f.low, *f.high)
 	case f.low != nil:

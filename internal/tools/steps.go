@@ -31,9 +31,9 @@ func stepTools() []*tool {
 type waitFor struct {
 	target
 	element
-	Value     *string `json:"value"`
-	Text      string  `json:"text"`
-	Title     string  `json:"title"`
+	Value     *string `json:"value" help:"What the element must hold."`
+	Text      string  `json:"text" help:"A part of any label or value, in any letter case."`
+	Title     string  `json:"title" help:"A part of a window's title, in any letter case."`
 	Gone      bool    `json:"gone" doc:"Wait for it to go instead."`
 	TimeoutMS *int    `json:"timeout_ms" range:"0 60000" doc:"Default 10000."`
 }
@@ -89,7 +89,7 @@ func (a waitFor) wait(ctx context.Context, c *call, batch *driver.Batch) (string
 
 type runSteps struct {
 	delivery
-	Steps []step `json:"steps" arg:"required" range:"1 64"`
+	Steps []step `json:"steps" arg:"required" range:"1 64" help:"Each has tool and args. All are checked before the first runs."`
 }
 
 // A step is a tool's name and its arguments, which may stand in "args" or beside the name.
@@ -106,6 +106,7 @@ func (step) schema() *jsonschema.Schema {
 type parsedStep struct {
 	tool      string
 	arguments json.RawMessage
+	inert     []string
 	handler
 }
 
@@ -115,7 +116,7 @@ func (a runSteps) parse(s step) (parsedStep, error) {
 	if json.Unmarshal(s["tool"], &name) != nil {
 		return parsedStep{}, desktop.InvalidArguments.Errorf(`it names no tool. Write a step as {"tool": "click", "args": {…}}`)
 	}
-	args := maps.Clone(s)
+	args := given(maps.Clone(s))
 	delete(args, "tool")
 	for _, key := range []string{"args", "arguments"} {
 		if nested, ok := s[key]; ok {
@@ -124,6 +125,7 @@ func (a runSteps) parse(s step) (parsedStep, error) {
 			}
 		}
 	}
+	args.dropNulls()
 	if args["window_id"] == nil && args["pid"] == nil {
 		args["window_id"], args["pid"] = fmt.Append(nil, a.WindowID), fmt.Append(nil, a.PID)
 	}
@@ -138,13 +140,23 @@ func (a runSteps) parse(s step) (parsedStep, error) {
 	if err != nil {
 		return parsedStep{}, err
 	}
-	h, _, err := t.parse(raw)
-	if act, ok := h.(action); ok && err == nil {
-		if r, _ := act.request(); r.Target == (driver.Target{}) && r.On.Index == 0 {
-			err = desktop.InvalidArguments.Errorf("no window is named. Give run_steps a window_id")
-		}
+	h, inert, err := t.parse(raw)
+	if err == nil && lacksWindow(h) {
+		err = desktop.InvalidArguments.Errorf("no window is named. Give run_steps a window_id")
 	}
-	return parsedStep{name, raw, h}, err
+	if args["debug_image_out"] != nil {
+		inert = append(inert, "debug_image_out")
+	}
+	return parsedStep{name, raw, inert, h}, err
+}
+
+func lacksWindow(h handler) bool {
+	if wait, ok := h.(*waitFor); ok {
+		return wait.target == target{} && wait.Title == ""
+	}
+	act, _ := h.(action)
+	r, _ := act.request()
+	return r.Target == driver.Target{} && r.On.Index == 0
 }
 
 func (a runSteps) run(ctx context.Context, c *call) (Reply, error) {
@@ -164,7 +176,7 @@ func (a runSteps) run(ctx context.Context, c *call) (Reply, error) {
 	for ; n < len(steps) && failed == nil; n++ {
 		var text string
 		if text, failed = c.step(ctx, &batch, steps[n]); failed == nil {
-			fmt.Fprintf(&done, "%d. %s\n", n+1, strings.TrimSuffix(text, "\n"))
+			fmt.Fprintf(&done, "%d. %s%s\n", n+1, strings.TrimSuffix(text, "\n"), flag(len(steps[n].inert) > 0, "; "+noEffect(steps[n].inert)))
 		}
 	}
 	done.WriteString(c.finish(ctx, &batch, a.WindowID))

@@ -3,6 +3,8 @@
 // tool reference all derive from it.
 package tools
 
+//go:generate go test -run TestReferenceIsCurrent . -update
+
 import (
 	"context"
 	"encoding/json"
@@ -59,7 +61,8 @@ type tool struct {
 }
 
 // A handler is a tool's arguments. Its fields are the tool's schema; see [field].
-// It may also have a method validate() error, for what a schema cannot say.
+// For what a schema cannot say it may have a method validate() error, and a method
+// ignores() string that names the arguments which the others leave without effect.
 type handler interface {
 	run(ctx context.Context, c *call) (Reply, error)
 }
@@ -125,13 +128,9 @@ func find(set Set, name string) (*tool, error) {
 // parse checks a call's arguments. It also returns the names of those given that
 // have no effect.
 func (t *tool) parse(raw json.RawMessage) (h handler, inert []string, err error) {
-	args := reflect.New(t.arguments)
-	if inert, err = decode(t.Name, raw, args.Elem()); err != nil {
-		return nil, nil, err
-	}
-	if v, ok := args.Interface().(interface{ validate() error }); ok {
+	h, inert, err = t.decode(raw)
+	if v, ok := h.(interface{ validate() error }); ok {
 		err = v.validate()
 	}
-	h, _ = args.Interface().(handler)
 	return h, inert, err
 }

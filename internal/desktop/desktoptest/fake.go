@@ -89,6 +89,14 @@ func (f *Fake) Calls(method string) (n int) {
 	return n
 }
 
+// Sent returns how many calls have been made that an app or the person would notice.
+func (f *Fake) Sent() (n int) {
+	for _, method := range []string{"Act", "Pointer", "Key", "Text", "Activate", "Launch"} {
+		n += f.Calls(method)
+	}
+	return n
+}
+
 // Held returns how many watches, inputs and grabs have not been given back.
 func (f *Fake) Held() (n int) {
 	f.locking(func() { n = len(f.watches) + f.inputs + len(f.grabs) })

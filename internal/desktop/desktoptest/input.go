@@ -43,7 +43,7 @@ func (in *input) send(ctx context.Context, method string, take func(*Window)) er
 			return desktop.Interrupted.Errorf("the window lost the focus. Read it to see what happened")
 		}
 		if in.mode == desktop.Background && w.foreground {
-			return desktop.BackgroundUnavailable.Errorf("%s ignores background input", w.info.App)
+			return desktop.BackgroundUnavailable.Errorf("%q ignores background input", w.info.App)
 		}
 		take(w)
 		return nil

@@ -94,7 +94,7 @@ func holdsFocus(e *desktop.Element) bool {
 
 func (w *Window) resolve(ref desktop.Ref) (*desktop.Element, error) {
 	if w.root == nil {
-		return nil, desktop.Unsupported.Errorf("%s offers no accessibility tree. Use the picture", w.info.App)
+		return nil, desktop.Unsupported.Errorf("%q offers no accessibility tree. Use the picture", w.info.App)
 	}
 	if e := w.first(func(e *desktop.Element) bool { return e.Ref == ref }); e != nil {
 		return e, nil
