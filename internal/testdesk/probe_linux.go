@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -200,6 +201,13 @@ func (p *Probe) OnScreen(widget string) image.Point {
 
 // SetText fills a field, or the status text, without logging a change.
 func (p *Probe) SetText(widget, text string) { p.desk.tb.Helper(); p.command("set_text", widget, text) }
+
+// Retitle gives the window another title.
+func (p *Probe) Retitle(title string) {
+	p.desk.tb.Helper()
+	p.command("retitle", "", title)
+	Eventually(p.desk.tb, "the new title", func() bool { return strings.HasPrefix(p.Title(), title) })
+}
 
 // Relabel gives a button or check box another label.
 func (p *Probe) Relabel(widget, label string) {

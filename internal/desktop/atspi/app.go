@@ -44,17 +44,19 @@ type facts struct {
 	parent     address
 	frame      address
 	layer      int
+	size       pageSize
 	rank       int  // its place in reading order among its siblings, from 1
 	few        bool // it had few children, so listing them will be cheap
 }
 
 // A memo is what is remembered of a window.
 type memo struct {
-	frame address
-	plan  []request        // what the last plain read asked
-	focus address          // where the focus was last found out of view
-	cells map[cell]address // the objects of a sheet's visible cells
-	awake bool             // it has been given time to build its tree
+	frame  address
+	plan   []request        // what the last plain read asked
+	focus  address          // where the focus was last found out of view
+	cells  map[cell]address // the objects of a sheet's visible cells
+	cursor cell             // where a sheet's cursor last was
+	awake  bool             // it has been given time to build its tree
 }
 
 func newApp(b *bus, name string, pid int) *app {

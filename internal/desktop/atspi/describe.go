@@ -107,7 +107,7 @@ func (n *node) flags(ctx context.Context, r desktop.Role) desktop.State {
 		flag desktop.State
 		on   bool
 	}{
-		{desktop.Disabled, !s.has(stateSensitive) && r.Interactive()},
+		{desktop.Disabled, !s.has(stateSensitive|stateEnabled) && r.Interactive()},
 		{desktop.Focused, s.has(stateFocused) && n.mayHaveFocus(ctx)},
 		{desktop.Focusable, s.has(stateFocusable)},
 		{desktop.Checked, s.has(stateChecked) || s.has(statePressed) && (n.kind == roleToggleButton || n.quirks.noShowing)},

@@ -9,7 +9,7 @@ import (
 
 // focusOutOfView returns the focused element among those that the read left out.
 func (r *reader) focusOutOfView(ctx context.Context) *desktop.Element {
-	if len(r.cut) == 0 {
+	if !r.hasCut() {
 		return nil
 	}
 	focus := r.object(r.app.memo(r.window.ID).focus)
@@ -32,7 +32,7 @@ func (r *reader) findFocus(ctx context.Context) object {
 	searched := map[address]bool{}
 	for _, n := range r.cut {
 		var found []object
-		switch page := n.nearest(func(a *node) bool { return a.isPage() && !a.inPage }); {
+		switch page := n.outerPage(); {
 		case page == nil:
 			found = r.focusBelow(ctx, n.object, 0)
 		case page.kind == roleDocumentWeb && !searched[page.address]:
@@ -54,7 +54,7 @@ func (r *reader) focusBelow(ctx context.Context, o object, depth int) []object {
 	children := o.children(ctx)
 	return slices.Concat(each(len(children), func(i int) []object {
 		child := children[i]
-		if r.seen[child.address] || child.none() {
+		if r.met(child) || child.none() {
 			return nil
 		}
 		switch s := child.state(ctx); {

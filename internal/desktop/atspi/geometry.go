@@ -45,13 +45,19 @@ func fit(how scaling, frame image.Rectangle, w desktop.Window) (best transform, 
 	switch {
 	case !w.Placed: // A compositor counts in the toolkit's own units.
 		scales = scales[:1]
+	case how == fineScale:
+		// Twentieths suit a frame with a shadow, and the exact ratio any other.
+		scales = []float64{float64(w.Bounds.Dx()) / float64(frame.Dx())}
+		for twentieths := 10; twentieths <= 80; twentieths++ {
+			scales = append(scales, float64(twentieths)/20)
+		}
 	case how == frameScale:
 		scales = []float64{float64(w.Bounds.Dx()+w.Bounds.Dy()) / float64(frame.Dx()+frame.Dy())}
 	}
 	for _, scale := range scales {
 		t := transform{scale, w.Bounds.Min.Mul(-1)}
 		placed := t.apply(frame)
-		if how != wholeScale || !w.Placed {
+		if how == frameScale || how == insetScale || !w.Placed {
 			// The frame's own position is no guide, so it is centred on the window.
 			t.offset = t.offset.Sub(placed.Min).Add(w.Bounds.Size().Sub(placed.Size()).Div(2))
 		}
@@ -83,10 +89,35 @@ func (n *node) bounds(ctx context.Context, area image.Rectangle) image.Rectangle
 			area = area.Add(pane.up.area(ctx).Min.Sub(pane.area(ctx).Min))
 		}
 	}
+	if page := n.outerPage(); page != nil && n.quirks.pagePixels {
+		t.scale = pageScale(t.scale, page.area(ctx), page.up.area(ctx), n.window.Placed)
+	}
 	if popover := n.nearest(func(a *node) bool { return a.popover }); popover != nil {
 		return popover.inPopover(ctx, t, area)
 	}
 	return t.apply(area)
+}
+
+// outerPage returns the document that n is or lies in, and not a frame within it.
+func (n *node) outerPage() *node {
+	return n.nearest(func(a *node) bool { return a.isPage() && !a.inPage && a.up != nil })
+}
+
+// pageScale returns the scale of a page, which may count in pixels while the view
+// that it fills counts in units of the given scale.
+func pageScale(scale float64, page, view image.Rectangle, placed bool) float64 {
+	if page.Empty() || view.Empty() {
+		return scale
+	}
+	measured := scale * float64(view.Dx()) / float64(page.Dx())
+	switch {
+	case !placed:
+		return measured
+	case math.Abs(measured-1) < math.Abs(measured-scale):
+		return 1
+	default:
+		return scale
+	}
 }
 
 // inPopover places an area that lies in the GTK 4 popover n. GTK 4 reports it as
@@ -122,7 +153,7 @@ func (n *node) view(ctx context.Context) image.Rectangle {
 			a.expect(askExtents)
 			views = append(views, a)
 		}
-		if a.floats() {
+		if a.floats() || n.quirks.pagePixels && a.isPage() && !a.inPage {
 			break
 		}
 	}

@@ -125,7 +125,7 @@ func (n *node) locateElement(ctx context.Context, e *desktop.Element, area image
 	if n.away && (n.inMenu || n.inCombo) {
 		return // A closed popup gives the place that it last had.
 	}
-	if n.up != nil && !n.floats() && !e.State.Has(desktop.Offscreen) {
+	if n.up != nil && !n.floats() && n != n.outerPage() && !e.State.Has(desktop.Offscreen) {
 		if window := n.nearest(func(a *node) bool { return a != n && (a.floats() || a.clipsContent(ctx)) }); window != nil && window.clipsContent(ctx) {
 			view := window.view(ctx)
 			switch {
@@ -189,11 +189,11 @@ func (n *node) inspectCell(ctx context.Context, c cell) *desktop.Element {
 	o := n.find(ctx, askCell, c.row, c.column)
 	o.expect(askState, askExtents)
 	e := n.cellElement(c, clean(text(ctx, o.call(textInterface, "GetText", "ii", 0, -1))))
-	if o.state(ctx).has(stateSelected | stateFocused) {
+	if o.state(ctx).has(stateFocused) {
 		e.State |= desktop.Selected
-	}
-	if n.currentCell(ctx) == c && n.state(ctx).has(stateFocused) {
-		e.State |= desktop.Focused
+		if n.state(ctx).has(stateFocused) {
+			e.State |= desktop.Focused
+		}
 	}
 	if rows, columns := n.cellsInView(ctx); c.row < rows.from || c.row >= rows.to || c.column < columns.from || c.column >= columns.to {
 		e.State |= desktop.Offscreen

@@ -77,7 +77,8 @@ func (n *node) locate(ctx context.Context) presence {
 	if p != hidden && n.quirks.clipsByArea {
 		p = min(p, n.presenceByArea(ctx))
 	}
-	n.away = n.away || p == outOfView
+	// On a page, what has a fixed position is in view even if its parent is not.
+	n.away = n.away && (!n.inPage || n.inCombo) || p == outOfView
 	if p == inView && n.away {
 		return outOfView
 	}

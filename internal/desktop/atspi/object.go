@@ -229,6 +229,9 @@ func (o object) labels(ctx context.Context) []object {
 }
 
 func (o object) parent(ctx context.Context) object {
+	if met := o.app.recall(o.address).parent; o.quirks.parentsStray && met != (address{}) {
+		return o.object(met)
+	}
 	return o.object(reply(o, askParent, func(r *wire.Reader) address {
 		r.Variant()
 		return readAddress(r)

@@ -89,6 +89,7 @@ const (
 	stateChecked         states = 1 << 4
 	stateDefunct         states = 1 << 6
 	stateEditable        states = 1 << 7
+	stateEnabled         states = 1 << 8
 	stateExpandable      states = 1 << 9
 	stateExpanded        states = 1 << 10
 	stateFocusable       states = 1 << 11

@@ -21,12 +21,14 @@ type quirks struct {
 	noTextPoints bool // GetOffsetAtPoint is never answered
 	comboNames   bool // a combo box's name is its chosen option
 	leaksHidden  bool // a field that hides its text is no password field, and GetText gives the secret
+	parentsStray bool // Parent does not lead back to the frame, so the one that listed a child counts
 	ghostMenuBar bool // its own widgets repeat the native menu bar, and are placed as if that took no room
 
 	// Units.
 
 	coords     uint32
 	scaling    scaling
+	pagePixels bool // a page counts in pixels, whatever the scale of the views around it
 	utf16      bool // offsets and lengths count UTF-16 units, not characters and bytes
 	keysDetour bool // while anyone listens for events, each key goes by the registry before it is handled
 
@@ -46,6 +48,8 @@ const (
 	// wholeScale is screen positions divided by a whole number. The frame's area
 	// may include the window manager's border, or a shadow.
 	wholeScale scaling = iota
+	// fineScale is wholeScale with any factor.
+	fineScale
 	// frameScale is any factor, with a frame whose area is exactly the window's.
 	frameScale
 	// insetScale is a whole number, and positions count from inside the border
@@ -69,7 +73,10 @@ const (
 var (
 	gtk3Quirks = quirks{atk: true, unordered: true, comboNames: true, press: pressInline, edits: true}
 
-	officeQuirks = quirks{atk: true, unordered: true, comboNames: true, ghostMenuBar: true, press: pressInline, edits: true}
+	officeQuirks = quirks{
+		atk: true, unordered: true, comboNames: true, parentsStray: true, ghostMenuBar: true,
+		press: pressInline, edits: true,
+	}
 
 	gtk4Quirks = quirks{
 		bisects: true, clipsByArea: true, noShowing: true, classNames: true, leaksHidden: true, noTextPoints: true,
@@ -83,7 +90,7 @@ var (
 
 	chromiumQuirks = quirks{
 		atk: true, lazy: true, rolesChange: true, textLeaves: true, bisects: true,
-		reveals: true, choosesText: true,
+		scaling: fineScale, pagePixels: true, reveals: true, choosesText: true,
 	}
 
 	geckoQuirks = quirks{

@@ -31,11 +31,11 @@ func (r *reader) searchPage(ctx context.Context, page *node, e *desktop.Element)
 	if r.quirks.textLeaves {
 		m.roles = wordRoles
 	}
-	objects, small := page.matches(ctx, m), true
+	objects := page.matches(ctx, m)
 	if len(objects) >= scanBatch {
-		objects, small = page.scan(ctx, m, 0), false
+		objects = page.scan(ctx, m, 0)
 	}
-	if small && len(objects) < fewChildren {
+	if len(objects) < fewChildren {
 		r.readChildren(ctx, page, e)
 		return
 	}
@@ -127,13 +127,13 @@ func (n *node) trailsTo(ctx context.Context, hits []object) map[address][]addres
 
 // surrounds reports whether o gives meaning to a hit that lies levels below it.
 func (o object) surrounds(ctx context.Context, levels int) bool {
-	const near, small = 4, 24
+	const near, few = 4, 24
 	if levels > near {
 		return false
 	}
 	switch o.role(ctx) {
 	case roleTableRow, roleListItem, roleParagraph, roleHeading, roleLabel:
-		return o.count(ctx, askChildCount) <= small
+		return o.count(ctx, askChildCount) <= few
 	default:
 		return false
 	}

@@ -118,7 +118,6 @@ func (n *node) contents(ctx context.Context, cells []cell, known map[cell]addres
 
 func (r *reader) readSheet(ctx context.Context, n *node, e *desktop.Element) {
 	id := r.window.ID
-	n.expect(askChosen)
 	rows, columns := n.cellsInView(ctx)
 	texts := map[cell]string{}
 	objects := n.contents(ctx, n.block(rows, columns), n.app.memo(id).cells, texts)
@@ -126,7 +125,7 @@ func (r *reader) readSheet(ctx context.Context, n *node, e *desktop.Element) {
 	e.Before = rows.from
 
 	// The current cell and one that is asked for by address are given even if empty.
-	current, asked := n.currentCell(ctx), cell{sheet: n.address}
+	current, asked := n.currentCell(ctx, objects), cell{sheet: n.address}
 	asked.row, asked.column = parseCellAddress(r.query)
 	if r.whole {
 		e.Before = 0
@@ -161,9 +160,29 @@ func (r *reader) readSheet(ctx context.Context, n *node, e *desktop.Element) {
 	}
 }
 
-func (n *node) currentCell(ctx context.Context) cell {
-	row, column := parseCellAddress(n.chosen(ctx).passingName(ctx))
-	return cell{n.address, row, column}
+// currentCell returns the cell that has the cursor, or one in row -1. Only cells
+// tell, so the likely ones are asked before all of those in view.
+func (n *node) currentCell(ctx context.Context, inView map[cell]address) cell {
+	last := n.app.memo(n.window.ID).cursor
+	last.sheet = n.address
+	likely := []cell{last, {n.address, last.row + 1, last.column}, {n.address, last.row, last.column + 1}}
+	for _, cells := range [][]cell{likely[:1], likely[1:], slices.Collect(maps.Keys(inView))} {
+		calls := make([]*wire.Call, len(cells))
+		for i, c := range cells {
+			o := n.object.object(inView[c])
+			if o.none() {
+				o = n.follow(ctx, n.put(askCell, c.row, c.column))
+			}
+			calls[i] = o.put(askState, 0, 0)
+		}
+		for i, c := range cells {
+			if (answer[states]{calls[i], readStates}).get(ctx).has(stateFocused) {
+				n.app.note(n.window.ID, func(m *memo) { m.cursor = c })
+				return c
+			}
+		}
+	}
+	return cell{n.address, -1, -1}
 }
 
 func (n *node) holds(ctx context.Context, c cell) bool {

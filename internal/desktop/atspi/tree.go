@@ -63,8 +63,9 @@ type reader struct {
 	// trails lists, for objects on a searched page, the children that lead to a hit.
 	trails map[address][]address
 
-	nodes   atomic.Int64
-	focused atomic.Bool // an element with the focus has been read
+	nodes    atomic.Int64
+	longList atomic.Bool // a list with very many children has been met
+	focused  atomic.Bool // an element with the focus has been read
 
 	seenMu sync.Mutex
 	seen   map[address]bool
@@ -128,6 +129,18 @@ func (r *reader) first(n *node) bool {
 	return !met
 }
 
+func (r *reader) met(o object) bool {
+	r.seenMu.Lock()
+	defer r.seenMu.Unlock()
+	return r.seen[o.address]
+}
+
+func (r *reader) hasCut() bool {
+	r.seenMu.Lock()
+	defer r.seenMu.Unlock()
+	return len(r.cut) > 0
+}
+
 func (r *reader) noteCut(n *node) {
 	r.seenMu.Lock()
 	defer r.seenMu.Unlock()
@@ -158,10 +171,13 @@ func (r *reader) element(ctx context.Context, n *node) *desktop.Element {
 		r.readSheet(ctx, n, e)
 	case n.isGrid(ctx):
 		r.readGrid(ctx, n, e)
-	case r.query != "" && n.kind == roleDocumentWeb && !n.inPage && n.quirks.rolesChange:
+	case n.kind != roleDocumentWeb || n.inPage || !n.quirks.rolesChange:
+		r.readChildren(ctx, n, e)
+	case r.query != "":
 		r.searchPage(ctx, n, e)
 	default:
 		r.readChildren(ctx, n, e)
+		e.Children = append(e.Children, r.strays(ctx, n)...)
 	}
 	return e
 }
@@ -194,6 +210,9 @@ func (r *reader) descends(ctx context.Context, n *node, e *desktop.Element) bool
 
 func (r *reader) readChildren(ctx context.Context, n *node, e *desktop.Element) {
 	kids, total := r.kids(ctx, n)
+	if total > smallPage/4 {
+		r.longList.Store(true)
+	}
 	for _, k := range kids {
 		k.expectBasics()
 	}

@@ -137,6 +137,9 @@ class Form(core.Window):
         widget = self.widgets[name]
         (widget.get_buffer() if name == "notes" else widget).set_text(text)
 
+    def retitle(self, _, title):
+        self.top.set_title(title)
+
     def relabel(self, name, text):
         self.widgets[name].set_label(text)
 

@@ -151,6 +151,9 @@ class Form(core.Window):
 
     relabel = set_text
 
+    def retitle(self, _, title):
+        self.top.setWindowTitle(title)
+
     def focus(self, name, _):
         self.widgets[name].setFocus()
 
