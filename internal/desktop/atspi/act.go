@@ -39,7 +39,7 @@ func errDeclined() error {
 
 func (n *node) act(ctx context.Context, t target, a desktop.Action, text string) error {
 	if t.part == sheetCell && a == desktop.Reveal && n.isSheet() {
-		return n.perform(ctx, n.find(ctx, askCell, t.args[0], t.args[1]), wire.Method{Interface: componentInterface, Member: "GrabFocus"})
+		return n.goToCell(ctx, t.args[0], t.args[1])
 	}
 	e := n.describe(ctx, false)
 	if !n.actions(ctx, e).Has(a) || t.part != wholeObject && a != desktop.Select && a != desktop.Reveal {
@@ -53,8 +53,7 @@ func (n *node) act(ctx context.Context, t target, a desktop.Action, text string)
 	case desktop.Select:
 		return n.selector(ctx, e.Role)()
 	case desktop.Reveal:
-		const anywhere = uint32(6)
-		return n.do(ctx, componentInterface, "ScrollTo", "u", anywhere)
+		return n.revealer(ctx)()
 	case desktop.SetValue:
 		if n.holdsNumber(ctx, e.Role) {
 			return n.setNumber(ctx, text)
@@ -131,21 +130,18 @@ func (n *node) insert(ctx context.Context, text string) error {
 	return nil
 }
 
-func (n *node) do(ctx context.Context, iface, member, in string, args ...any) error {
-	return n.perform(ctx, n.object, wire.Method{Interface: iface, Member: member, In: in}, args...)
-}
-
-// perform makes a call that changes something. Its handler may open a modal
-// dialog and not return until that closes, so the call is done once the app has
-// answered either it or a later one.
-func (v *visit) perform(ctx context.Context, o object, m wire.Method, args ...any) error {
+// do makes a call that changes something. Its handler may open a modal dialog and
+// not return until that closes, so the call is done once the app has answered
+// either it or a later one.
+func (o object) do(ctx context.Context, iface, member, in string, args ...any) error {
+	m := wire.Method{Interface: iface, Member: member, In: in}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	var call *wire.Call
-	if v.quirks.press == pressInline && v.app.socket != "" && o.bus == v.app.name {
+	if o.quirks.press == pressInline && o.app.socket != "" && o.bus == o.app.name {
 		var err error
-		if call, err = v.app.callAside(ctx, o.path, m, args); err != nil {
+		if call, err = o.app.callAside(ctx, o.path, m, args); err != nil {
 			return err
 		}
 	} else {
@@ -157,7 +153,7 @@ func (v *visit) perform(ctx context.Context, o object, m wire.Method, args ...an
 		select {
 		case <-call.Done():
 			return outcome(ctx, call)
-		case <-v.root().send(getRole).Done():
+		case <-o.root().send(getRole).Done():
 		case <-ctx.Done():
 			return ctx.Err()
 		}

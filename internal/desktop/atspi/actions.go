@@ -10,7 +10,7 @@ import (
 
 // actions returns what works on n, which was read into e.
 func (n *node) actions(ctx context.Context, e *desktop.Element) desktop.Action {
-	set := n.revealAction()
+	set := n.revealAction(ctx)
 	if e.State.Has(desktop.Disabled) {
 		return set
 	}
@@ -34,13 +34,6 @@ func (n *node) actions(ctx context.Context, e *desktop.Element) desktop.Action {
 		set |= desktop.SetValue | desktop.Insert
 	}
 	return set
-}
-
-func (n *node) revealAction() desktop.Action {
-	if n.quirks.reveals && n.inPage && !n.inCombo {
-		return desktop.Reveal
-	}
-	return 0
 }
 
 func (n *node) holdsNumber(ctx context.Context, r desktop.Role) bool {

@@ -28,7 +28,7 @@ type app struct {
 
 	mu      sync.Mutex
 	direct  *wire.Conn          // to socket
-	spares  map[*wire.Conn]bool // see perform
+	spares  map[*wire.Conn]bool // see callAside
 	facts   map[address]facts
 	secrets map[address]bool // fields once seen as passwords, which stay so when revealed
 	windows map[desktop.WindowID]*memo

@@ -131,7 +131,7 @@ func (n *node) locateElement(ctx context.Context, e *desktop.Element, area image
 			switch {
 			case area.Overlaps(view):
 				area = area.Intersect(view)
-			case n.isItem(ctx) && n.kind != roleTableColumn, n.isSheet():
+			case n.isItem(ctx) && n.kind != roleTableColumn:
 				e.State |= desktop.Offscreen
 			}
 		}
@@ -170,14 +170,14 @@ func (n *node) inspectPart(ctx context.Context, t target) (*desktop.Element, err
 			to-- // A range that ends at a child takes in that child's area.
 		}
 		area = answer[image.Rectangle]{n.call(textInterface, "GetRangeExtents", "iiu", from, to, n.quirks.coords), readRect}.get(ctx)
-		e.Actions = n.revealAction()
+		e.Actions = n.revealAction(ctx)
 	case t.part == textLeaves && n.up != nil && t.args[0] <= maxLeaves:
 		first := n.index(ctx)
 		for _, leaf := range n.up.span(ctx, first, first+t.args[0]) {
 			e.Name += clean(leaf.name(ctx))
 			area = area.Union(leaf.area(ctx))
 		}
-		e.Role, e.Name, e.Actions = desktop.Text, strings.TrimSpace(e.Name), n.revealAction()
+		e.Role, e.Name, e.Actions = desktop.Text, strings.TrimSpace(e.Name), n.revealAction(ctx)
 	default:
 		return nil, errStale("is gone")
 	}
@@ -196,10 +196,11 @@ func (n *node) inspectCell(ctx context.Context, c cell) *desktop.Element {
 		}
 	}
 	if rows, columns := n.cellsInView(ctx); c.row < rows.from || c.row >= rows.to || c.column < columns.from || c.column >= columns.to {
-		e.State |= desktop.Offscreen
+		if e.State |= desktop.Offscreen; !n.nameBox(ctx).none() {
+			e.Actions = desktop.Reveal
+		}
 	} else {
 		e.Bounds = n.bounds(ctx, o.area(ctx).Intersect(n.area(ctx)))
 	}
-	e.Actions = desktop.Reveal
 	return e
 }

@@ -131,6 +131,17 @@ func readsRowsInView(t *testing.T, tr trial) {
 	}
 	tr.await(query("item 187"), `"Item 187" offscreen`)
 
+	last := tr.inspectRef(tr.findNamed(query("item 187"), "Item 187").Ref)
+	if last.Actions.Has(desktop.Reveal) == tr.on(testdesk.Qt5, testdesk.Qt6) {
+		t.Errorf("a row out of view is %+v", last)
+	}
+	if last.Actions.Has(desktop.Reveal) {
+		tr.act(last, desktop.Reveal, "")
+		tr.shows(`"Item 187"`)
+		tr.click(tr.desk, tr.inspectRef(last.Ref), 1)
+		tr.probe.AwaitState("the row to be chosen", func(s testdesk.State) bool { return s.List == "Item 187" })
+	}
+
 	for range 10 {
 		tr.desk.Person().ClickButton(tr.probe.OnScreen("list"), 5)
 	}

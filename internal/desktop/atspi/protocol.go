@@ -101,6 +101,7 @@ const (
 	stateSelected        states = 1 << 23
 	stateSensitive       states = 1 << 24
 	stateShowing         states = 1 << 25
+	stateVertical        states = 1 << 29
 	stateVisible         states = 1 << 30
 	stateManages         states = 1 << 31 // its children are made on demand, and may be millions
 	stateIndeterminate   states = 1 << 32

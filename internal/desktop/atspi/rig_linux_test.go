@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -100,6 +101,13 @@ func (s *subject) shows(lines ...string) *desktop.Element {
 func (s *subject) find(opts desktop.TreeOptions, text string) *desktop.Element {
 	s.tb.Helper()
 	return first(s.until(opts, text, func(root *desktop.Element) bool { return first(root, text) != nil }), text)
+}
+
+// findNamed returns the first element with this name, whatever its role.
+func (s *subject) findNamed(opts desktop.TreeOptions, name string) *desktop.Element {
+	s.tb.Helper()
+	elements := slices.Collect(s.await(opts, strconv.Quote(name)).All())
+	return elements[slices.IndexFunc(elements, func(e *desktop.Element) bool { return e.Name == name })]
 }
 
 func (s *subject) inspect(text string) *desktop.Element {

@@ -121,33 +121,6 @@ func (n *node) shownRange(ctx context.Context, length int) (from, to int) {
 	return from, from + size
 }
 
-// scrolled returns how far down a field is scrolled, from 0 to 1. Its scroll bar
-// is its sibling in GTK 4, and its grandchild in Qt.
-func (n *node) scrolled(ctx context.Context) (float64, bool) {
-	var near []object
-	if n.quirks.noShowing && n.up != nil {
-		near = n.up.children(ctx)
-	} else if n.quirks.clipsByArea {
-		for _, child := range n.children(ctx) {
-			near = append(near, child.children(ctx)...)
-		}
-	}
-	for _, bar := range near {
-		if bar.role(ctx) != roleScrollBar || bar.area(ctx).Dy() <= bar.area(ctx).Dx() {
-			continue
-		}
-		if n.quirks.noShowing {
-			bar = bar.child(ctx, 0)
-		}
-		if value, ok := bar.number(ctx); ok {
-			if highest := bar.limit("MaximumValue").get(ctx); highest > 0 {
-				return value / highest, true
-			}
-		}
-	}
-	return 0, false
-}
-
 func (o object) caret(ctx context.Context) int {
 	return answer[int]{o.send(getProperty, textInterface, "CaretOffset"), variantInt}.get(ctx)
 }

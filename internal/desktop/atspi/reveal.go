@@ -1,0 +1,136 @@
+package atspi
+
+import (
+	"context"
+
+	"deskhand/internal/desktop"
+)
+
+func (n *node) revealAction(ctx context.Context) desktop.Action {
+	if n.revealer(ctx) == nil {
+		return 0
+	}
+	return desktop.Reveal
+}
+
+// revealer returns what brings n into view, or nil if nothing does. Only browsers
+// scroll on request; elsewhere the scroll bar is moved.
+func (n *node) revealer(ctx context.Context) func() error {
+	switch {
+	case n.inCombo || n.inMenu && !n.inPage:
+		return nil
+	case n.quirks.reveals && n.inPage:
+		const anywhere = uint32(6)
+		return func() error { return n.do(ctx, componentInterface, "ScrollTo", "u", anywhere) }
+	case n.inPage || n.quirks.reveals || !n.away && !n.isItem(ctx):
+		return nil
+	}
+	for a := n.up; a != nil; a = a.up {
+		if bar := a.verticalBar(ctx); !bar.none() {
+			return func() error { return n.scrollWith(ctx, bar, a) }
+		}
+		if a.kind == roleScrollPane || a.isGrid(ctx) && !a.quirks.atk {
+			break // Qt's item views keep their bars to themselves.
+		}
+	}
+	return nil
+}
+
+// verticalBar returns the object that holds the position of n's content, if n
+// scrolls. Qt wraps its bars in a widget, and GTK 4 keeps the value in a child.
+func (n *node) verticalBar(ctx context.Context) object {
+	const mostParts = 8
+	var near []object
+	switch {
+	case n.kind == roleScrollPane:
+		near = n.children(ctx)
+	case n.quirks.menusHide && n.count(ctx, askChildCount) <= mostParts:
+		for _, part := range n.children(ctx) {
+			if part.count(ctx, askChildCount) == 1 {
+				near = append(near, part.child(ctx, 0))
+			}
+		}
+	}
+	for _, bar := range near {
+		if bar.role(ctx) != roleScrollBar || !bar.state(ctx).has(stateVertical) && bar.area(ctx).Dy() <= bar.area(ctx).Dx() {
+			continue
+		}
+		if n.quirks.noShowing {
+			bar = bar.child(ctx, 0)
+		}
+		if bar.has(ctx, hasValue) {
+			return bar
+		}
+	}
+	return n.object.object(address{})
+}
+
+// scrollWith moves the bar of pane until n is in view.
+func (n *node) scrollWith(ctx context.Context, bar object, pane *node) error {
+	now, _ := bar.number(ctx)
+	highest, view := bar.limit("MaximumValue").get(ctx), pane.area(ctx)
+	move := func(to float64) error {
+		return bar.do(ctx, propertiesInterface, "Set", "ssv", valueInterface, "CurrentValue", max(min(to, highest), 0))
+	}
+	if n.isItem(ctx) {
+		return move(highest * float64(n.up.rowOf(ctx, n.object)) / float64(max(n.up.count(ctx, askRows)-1, 1)))
+	}
+	if area := n.area(ctx); !area.Empty() {
+		return move(now + float64(middle(area).Y-middle(view).Y))
+	}
+	// GTK 3 gives no place for what is out of view, so the pages are tried in turn.
+	step := float64(max(view.Dy()/2, 1))
+	for to := 0.0; to < highest+step; to += step {
+		if err := move(to); err != nil {
+			return err
+		}
+		if (answer[states]{n.put(askState, 0, 0), readStates}).get(ctx).has(stateShowing) {
+			return move(to + step*float64(bit(to > 0)))
+		}
+	}
+	return move(now)
+}
+
+// scrolled returns how far down a field is scrolled, from 0 to 1.
+func (n *node) scrolled(ctx context.Context) (float64, bool) {
+	bar := n.verticalBar(ctx)
+	if bar.none() && n.up != nil && n.up.kind == roleScrollPane {
+		bar = n.up.verticalBar(ctx)
+	}
+	value, ok := bar.number(ctx)
+	if !ok {
+		return 0, false
+	}
+	highest := bar.limit("MaximumValue").get(ctx)
+	return value / highest, highest > 0
+}
+
+// nameBox returns the field in which a person types an address to go to a cell of
+// the sheet n. It is the first field of the formula bar.
+func (n *node) nameBox(ctx context.Context) object {
+	if pane := n.nearest(func(a *node) bool { return a.kind == roleScrollPane }); pane != nil && pane.up != nil {
+		for _, bar := range pane.up.children(ctx) {
+			if bar.role(ctx) != roleToolBar || !bar.state(ctx).has(stateShowing) {
+				continue
+			}
+			for _, field := range bar.matches(ctx, rule{roles: []role{roleText}, deep: true, limit: 1}) {
+				if field.has(ctx, hasEditable) && field.has(ctx, hasAction) {
+					return field
+				}
+			}
+		}
+	}
+	return n.object.object(address{})
+}
+
+// goToCell scrolls to a cell, which also puts the cursor on it.
+func (n *node) goToCell(ctx context.Context, row, column int) error {
+	box := n.nameBox(ctx)
+	if box.none() || !n.holds(ctx, cell{n.address, row, column}) {
+		return errDeclined()
+	}
+	if err := box.do(ctx, editableInterface, "SetTextContents", "s", cellAddress(row, column)); err != nil {
+		return err
+	}
+	return box.do(ctx, actionInterface, "DoAction", "i", 0)
+}
