@@ -116,6 +116,9 @@ func (a *act) walkMenus(ctx context.Context, bar []outline.Line, path []string) 
 	}
 	if err == nil {
 		a.Element = &item
+		err = a.admit(ctx, item)
+	}
+	if err == nil {
 		err = a.click(ctx, item, Click{Count: 1})
 	}
 	if err != nil && !noRoute(err) {

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -127,7 +128,7 @@ func (a *act) choose(ctx context.Context, box outline.Line, text string) error {
 		if option, err = a.verify(ctx, a.Window, entryOf(found[0])); err != nil {
 			return err
 		}
-		text = option.Label
+		text = cmp.Or(option.Name, option.Label)
 	}
 	switch {
 	case box.Role == desktop.Combobox && box.Value == text:
@@ -158,5 +159,5 @@ func (a *act) chooseFromPopup(ctx context.Context, box outline.Line, text string
 	if err != nil {
 		a.closeMenus(ctx, 1)
 	}
-	return option.Label, err
+	return cmp.Or(option.Name, option.Label), err
 }

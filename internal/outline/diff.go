@@ -98,17 +98,45 @@ func cancelRemade(changes []Change) []Change {
 	})
 }
 
+// withoutRows leaves out the change of a nameless row that its first cell shares.
+func withoutRows(changes []Change) []Change {
+	kept := make([]Change, 0, len(changes))
+	for i, c := range changes {
+		if next := changes[min(i+1, len(changes)-1)]; c.More != 0 || c.Role != desktop.Row || c.Label != "" ||
+			next.parent != c.Element || next.Kind != c.Kind || !isPlainCell(next.Line) || shown(c.Line)&^shown(next.Line) != 0 {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
 // Changes writes changes within about budget bytes. Many removed lines are only
 // counted, since the agent can do nothing with them.
 func (p Printer) Changes(changes []Change, budget int) string {
 	const maxRemoved = 4
+	changes = withoutRows(changes)
 	tail := ""
 	if first := slices.IndexFunc(changes, func(c Change) bool { return c.Kind == Removed }); first >= 0 && len(changes)-first > maxRemoved {
 		tail = "- " + Count(len(changes)-first) + " lines are no longer showing\n"
 		changes = changes[:first]
 	}
-	return fill(len(changes), budget, "changed: see get_window_state", func(i int, short bool) string {
-		c, at, limit := changes[i], 0, 4*shortText
+	lines := make([]Line, len(changes))
+	for i, c := range changes {
+		lines[i] = c.Line
+	}
+	var all []run
+	for i := 0; i < len(changes); i = all[len(all)-1].to {
+		end := cellsEnd(lines, i)
+		if other := slices.IndexFunc(changes[i:end], func(c Change) bool { return c.Kind != changes[i].Kind }); other >= 0 {
+			end = i + other
+		}
+		all = append(all, run{i, end})
+	}
+	return fill(len(all), budget, "changed: see get_window_state", func(i int, short bool) string {
+		c, at, limit := changes[all[i].from], 0, 4*shortText
+		if run := lines[all[i].from:all[i].to]; len(run) > 1 {
+			return string(c.Kind) + " " + p.cells(run, shortText)
+		}
 		if short || c.Kind == Removed || c.OnlyFocus() {
 			limit = shortText / 3
 		}

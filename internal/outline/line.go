@@ -29,6 +29,9 @@ type Line struct {
 	// More, if not zero, makes this a count of Element's rows that lie below the
 	// view, or above it if negative.
 	More int
+
+	parent *desktop.Element // of the nearest line that it is nested under, or was before that was folded
+	leaf   bool             // no line is nested under it
 }
 
 // RowLabel returns the name of the line's row, or "".
@@ -59,6 +62,7 @@ type builder struct{ lines []Line }
 // A place is what an element inherits from its ancestors.
 type place struct {
 	depth      int
+	parent     *desktop.Element
 	owner      *desktop.Element // the nearest ancestor whose name is shown
 	row        *desktop.Element
 	inDocument bool
@@ -72,8 +76,8 @@ func (b *builder) add(e *desktop.Element, at place) {
 	if isRow(e.Role) {
 		at.row = rowLabel(e)
 	}
-	line := Line{Element: e, Depth: at.depth, Label: e.Name, Indexed: actionable(e), Row: at.row, InDocument: at.inDocument}
-	if repeats(e, at.owner) || spelledOut(e) || strings.TrimSpace(e.Name) == "" {
+	line := Line{Element: e, Depth: at.depth, Label: visible(e.Name), Indexed: actionable(e), Row: at.row, InDocument: at.inDocument, parent: at.parent}
+	if repeats(e, at.owner) || spelledOut(e) || strings.TrimSpace(line.Label) == "" {
 		line.Label = ""
 	}
 	if line.Label == "" && e.Value == "" && !line.Indexed && e.Role != desktop.Alert && e.Role != desktop.Menu {
@@ -85,11 +89,25 @@ func (b *builder) add(e *desktop.Element, at place) {
 	}
 	start := len(b.lines)
 	b.lines = append(b.lines, line)
-	at.depth++
+	at.depth, at.parent = at.depth+1, e
 	b.addChildren(e, at)
+	b.lines[start].leaf = len(b.lines) == start+1
 	if line.Label == "" && e.Value == "" {
 		b.foldNameless(start)
 	}
+}
+
+// visible removes the marks that apps put into labels to steer their layout. One
+// that reorders or joins letters stays, since it changes what a person sees.
+func visible(name string) string {
+	return strings.Map(func(r rune) rune {
+		switch r {
+		case '\u00ad', '\u200b', '\u200e', '\u200f', '\u202a', '\u202b', '\u202c', '\u2066', '\u2067', '\u2068', '\u2069', '\ufeff':
+			return -1
+		default:
+			return r
+		}
+	}, name)
 }
 
 func (b *builder) addChildren(e *desktop.Element, at place) {
@@ -109,12 +127,16 @@ func (b *builder) addChildren(e *desktop.Element, at place) {
 func (b *builder) foldNameless(start int) {
 	line, inside := &b.lines[start], b.lines[start+1:]
 	takesText := line.Role.Interactive() && !isField(line.Role) || line.Role == desktop.Row
-	if takesText && len(inside) > 0 && inside[0].More == 0 && inside[0].Role == desktop.Text && len(inside[0].Children) == 0 {
-		line.Label = inside[0].Name
+	first := 0
+	if len(inside) > 1 && inside[0].More == 0 && inside[0].Role == desktop.Image && !inside[0].Indexed && !line.InDocument {
+		first = 1 // An icon in front of a label is named after its picture.
+	}
+	if takesText && len(inside) > 0 && inside[first].More == 0 && inside[first].Role == desktop.Text && len(inside[first].Children) == 0 {
+		line.Label, line.leaf = inside[first].Label, len(inside) == first+1
 		if line.Row == nil {
-			line.Row = inside[0].Element
+			line.Row = inside[first].Element
 		}
-		b.lines = slices.Delete(b.lines, start+1, start+2)
+		b.lines = slices.Delete(b.lines, start+1, start+2+first)
 		return
 	}
 	if line.State.Has(desktop.Selected | desktop.Focused | desktop.Editable | desktop.Expanded | desktop.Collapsed) {

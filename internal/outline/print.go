@@ -90,14 +90,7 @@ func (p Printer) head(l Line, limit int) string {
 	if l.Label != "" {
 		text += " " + excerpt(l.Label, p.offset(l.Label), limit)
 	}
-	switch {
-	case l.Index == 0:
-		return text
-	case p.SpellIndex:
-		return "[element_index " + strconv.Itoa(l.Index) + "] " + text
-	default:
-		return "[" + strconv.Itoa(l.Index) + "] " + text
-	}
+	return p.index(l) + text
 }
 
 func (p Printer) offset(s string) int {
@@ -129,8 +122,12 @@ func (p Printer) line(l Line, valueAt, limit int) string {
 	if l.URL != "" && l.Role == desktop.Document {
 		text += " url=" + Quote(l.URL, shortText)
 	}
+	return text + stateText(l.State)
+}
+
+func stateText(state desktop.State) (text string) {
 	for _, s := range stateWords {
-		if l.State.Has(s.state) {
+		if state.Has(s.state) {
 			text += " " + s.word
 		}
 	}
@@ -140,12 +137,24 @@ func (p Printer) line(l Line, valueAt, limit int) string {
 // Outline writes lines within about budget bytes, and says how many did not fit.
 // Every line ends in a newline.
 func (p Printer) Outline(lines []Line, budget int) string {
-	return fill(len(lines), budget, "did not fit: use query, or element_index for one part", func(i int, short bool) string {
-		indent := strings.Repeat(" ", min(lines[i].Depth, 12))
-		if short {
-			return indent + p.line(lines[i], 0, shortText)
+	all := runs(lines)
+	return fill(len(all), budget, "did not fit: use query, or element_index for one part", func(i int, short bool) string {
+		run := lines[all[i].from:all[i].to]
+		depth := run[0].Depth
+		if all[i].from > 0 && (i == 0 || all[i-1].to < all[i].from) {
+			depth-- // It stands in for its row.
 		}
-		return indent + p.Line(lines[i])
+		indent := strings.Repeat(" ", min(depth, 12))
+		switch {
+		case len(run) > 1 && (short || p.Query != ""):
+			return indent + p.cells(run, shortText)
+		case len(run) > 1:
+			return indent + p.cells(run, longText)
+		case short:
+			return indent + p.line(run[0], 0, shortText)
+		default:
+			return indent + p.Line(run[0])
+		}
 	})
 }
 

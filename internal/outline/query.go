@@ -64,7 +64,7 @@ func Inside(lines []Line, i int) []Line {
 // Plain returns a label as people say it: in lower case, and without the
 // ellipsis, colon or shortcut that follows it.
 func Plain(label string) string {
-	label, _, _ = strings.Cut(label, "\t")
+	label, _, _ = strings.Cut(visible(label), "\t")
 	label = strings.Join(strings.Fields(strings.ToLower(label)), " ")
 	if plain := strings.TrimRight(label, ".…:：* "); plain != "" {
 		return plain

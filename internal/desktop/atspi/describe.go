@@ -20,7 +20,7 @@ func (n *node) describe(ctx context.Context, full bool) *desktop.Element {
 	if n.away {
 		e.State = desktop.Offscreen
 	}
-	if n.bare() {
+	if n.bare(ctx) {
 		return e
 	}
 	if !n.kind.isLayout() {
@@ -35,7 +35,11 @@ func (n *node) describe(ctx context.Context, full bool) *desktop.Element {
 }
 
 // bare reports whether nothing about n but its children is worth a call.
-func (n *node) bare() bool {
+func (n *node) bare(ctx context.Context) bool {
+	if n.quirks.innerNames && n.up != nil && (n.kind == rolePanel || n.kind == roleFileChooser || n.kind.isLayout()) && !n.inPage {
+		showing, _ := n.showing(ctx)
+		return len(showing) > 0 || n.kind == roleFiller || n.kind == roleSeparator
+	}
 	if n.quirks.noShowing {
 		return n.up != nil && (n.kind == rolePanel || n.kind.isLayout()) && n.kind != roleFiller
 	}
@@ -48,6 +52,8 @@ func (n *node) roleHere(ctx context.Context) desktop.Role {
 	switch {
 	case n.up == nil && n.address == n.frame && r != desktop.Dialog && r != desktop.Alert:
 		return desktop.Frame
+	case n.kind == roleFileChooser && n.up != nil:
+		return desktop.Group // It is the widget inside the dialog.
 	case n.kind == roleMenu && !n.quirks.rolesChange && n.quirks.atk && n.has(ctx, hasAction):
 		return desktop.MenuItem // ATK has one object for a submenu and its title.
 	case n.inCombo && (r == desktop.MenuItem || r == desktop.ListItem || r == desktop.Cell):
@@ -233,6 +239,8 @@ func (n *node) label(ctx context.Context, e *desktop.Element) string {
 		return clean(n.textRange(ctx, 0, min(n.count(ctx, askLength), maxShown)))
 	case e.Role == desktop.Cell && !n.inPage:
 		return n.cellName(ctx)
+	case e.Role == desktop.ListItem && n.count(ctx, askChildCount) > 0:
+		return "" // Its content says more than its tooltip.
 	case control && !n.isItem(ctx) && e.Role != desktop.Cell:
 		return plainText(clean(n.borrowedName(ctx, e.Role)))
 	default:

@@ -17,6 +17,7 @@ type quirks struct {
 	menusHide    bool // the items of a closed menu are not VISIBLE, and its hidden items have no area
 	popupsHidden bool // a context menu is nobody's child, and is found only by its events
 	classNames   bool // a nameless widget gives the name of its class
+	innerNames   bool // a container's name repeats its label, or was meant for the app's authors
 	unordered    bool // children are not listed in reading order
 	noTextPoints bool // GetOffsetAtPoint is never answered
 	comboNames   bool // a combo box's name is its chosen option
@@ -71,7 +72,7 @@ const (
 )
 
 var (
-	gtk3Quirks = quirks{atk: true, unordered: true, comboNames: true, press: pressInline, edits: true}
+	gtk3Quirks = quirks{atk: true, innerNames: true, unordered: true, comboNames: true, press: pressInline, edits: true}
 
 	officeQuirks = quirks{
 		atk: true, unordered: true, comboNames: true, parentsStray: true, ghostMenuBar: true,
