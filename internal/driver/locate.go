@@ -129,7 +129,7 @@ func (c *call) match(ctx context.Context, w desktop.Window, l Locator) ([]outlin
 	if len(found) > 0 || l.Name == "" || s.tree == nil {
 		return found, s, nil
 	}
-	whole, err := c.readTree(ctx, w, desktop.TreeOptions{Whole: true, Query: outline.Plain(l.Name)})
+	whole, err := c.readTree(ctx, w, desktop.TreeOptions{Root: outline.SheetFor(s.lines, l.Role, l.Name), Whole: true, Query: outline.Plain(l.Name)})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -17,7 +17,7 @@ func (m Menu) run(ctx context.Context, a *act) error {
 	if a.before.tree == nil {
 		return a.before.noTree
 	}
-	lines, err := a.menuLines(ctx)
+	lines, err := a.menuLines(ctx, m.Path[0])
 	if err != nil {
 		return err
 	}
@@ -49,11 +49,16 @@ func (m Menu) run(ctx context.Context, a *act) error {
 	return a.actOn(ctx, item.Element, desktop.Press, "")
 }
 
-// menuLines returns the outline of the window's menus, closed ones too.
-func (a *act) menuLines(ctx context.Context) ([]outline.Line, error) {
+// menuLines returns the outline of the window's menus, closed ones too. It is of
+// just one if that has the given title, since an office suite has a thousand items.
+func (a *act) menuLines(ctx context.Context, title string) ([]outline.Line, error) {
 	for e := range a.before.tree.All() {
 		if e.Role == desktop.MenuBar {
-			s, err := a.readTree(ctx, a.Window, desktop.TreeOptions{Root: e.Ref, Whole: true})
+			root := e.Ref
+			if found := outline.Find(childItems(outline.Build(e)), "", title); title != "" && len(found) > 0 {
+				root = found[0].Ref
+			}
+			s, err := a.readTree(ctx, a.Window, desktop.TreeOptions{Root: root, Whole: true})
 			if err != nil {
 				return nil, err
 			}
@@ -87,7 +92,7 @@ func noItem(label string, items []outline.Line) error {
 
 // openMenuTo clicks its way to an item of a closed menu.
 func (a *act) openMenuTo(ctx context.Context, ref desktop.Ref) error {
-	lines, err := a.menuLines(ctx)
+	lines, err := a.menuLines(ctx, "")
 	if err != nil {
 		return err
 	}
@@ -145,6 +150,7 @@ func (a *act) open(ctx context.Context, opener outline.Line, label string, isIte
 			return !isItem(l) || l.State.Has(desktop.Offscreen) || showing[l.Ref] && !own
 		})
 	}
+	was := a.latest.lines
 	if len(items()) == 0 {
 		if err := a.click(ctx, opener, Click{Count: 1}); err != nil {
 			return opener, err
@@ -161,6 +167,10 @@ func (a *act) open(ctx context.Context, opener outline.Line, label string, isIte
 		}
 		a.latest = s
 		found = outline.Find(items(), "", label)
+		if len(items()) == 0 && was != nil && onlyDismissed(was, s.lines) {
+			was = nil
+			return false, a.click(ctx, opener, Click{Count: 1})
+		}
 		return len(found) > 0, nil
 	})
 	if err != nil {
@@ -179,6 +189,14 @@ func (a *act) open(ctx context.Context, opener outline.Line, label string, isIte
 		return opener, err
 	}
 	return item, a.admit(ctx, item)
+}
+
+// onlyDismissed reports whether a click was used up in closing a popup that had
+// the focus, such as a search box.
+func onlyDismissed(before, after []outline.Line) bool {
+	changes := outline.Diff(before, after)
+	return slices.ContainsFunc(changes, func(c outline.Change) bool { return c.Kind == outline.Removed && c.State.Has(desktop.Focused) }) &&
+		!slices.ContainsFunc(changes, func(c outline.Change) bool { return c.Role == desktop.MenuItem && c.Kind != outline.Removed })
 }
 
 // closeMenus presses Escape until the menus that the action opened are gone. It

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image"
 	"slices"
+	"strings"
 	"time"
 
 	"deskhand/internal/desktop"
@@ -18,6 +19,9 @@ const (
 	// graceWeb replaces it once a web page has been seen to repaint: browsers tell
 	// of changes in batches, up to 150 ms apart.
 	graceWeb = 200 * time.Millisecond
+	// gracePromised replaces it after a click that is sure to open or close a dialog,
+	// which apps do only once they have built it or looked at the disk.
+	gracePromised = time.Second
 	// glideLimit is how long a smooth scroll may go on.
 	glideLimit = 500 * time.Millisecond
 	// readBack is how long a value may stay wrong and unchanged before it is a mismatch.
@@ -62,10 +66,13 @@ func (a *act) awaitEffect(ctx context.Context) error {
 		a.awaitStill(ctx)
 	}
 	start, web, first := time.Now(), a.before.web(), true
-	deadline := after(grace)
+	deadline, promised := after(grace), a.opensDialog() || a.answersDialog()
+	if promised {
+		deadline = after(gracePromised)
+	}
 	_, err := a.events.until(ctx, deadline, func(last bool) (bool, error) {
 		now := a.events.now()
-		if web && now[desktop.Repainted] != a.before.at[desktop.Repainted] {
+		if web && !promised && now[desktop.Repainted] != a.before.at[desktop.Repainted] {
 			*deadline = start.Add(graceWeb)
 			last = !time.Now().Before(*deadline)
 		}
@@ -84,12 +91,30 @@ func (a *act) awaitEffect(ctx context.Context) error {
 			a.latest = s
 		}
 		first = false
-		return a.treeChanged() || a.pixelsChanged(ctx) || last, nil
+		changed := a.treeChanged() || a.pixelsChanged(ctx)
+		if soon := after(grace); changed && promised && soon.Before(*deadline) {
+			*deadline = *soon // The window itself often follows at once.
+		}
+		return changed && !promised || last, nil
 	})
 	if err == nil && a.Effect == NoneSeen && a.Element == nil && a.events.now()[desktop.Repainted] != a.before.at[desktop.Repainted] {
 		a.note("the window was redrawn, so a picture may show more")
 	}
 	return err
+}
+
+// opensDialog reports whether the label of what was clicked promises a dialog.
+func (a *act) opensDialog() bool {
+	return a.clicked(desktop.Button, desktop.MenuItem) && (strings.HasSuffix(a.Element.Label, "...") || strings.HasSuffix(a.Element.Label, "…"))
+}
+
+// answersDialog reports whether a dialog's button was clicked.
+func (a *act) answersDialog() bool {
+	return a.clicked(desktop.Button) && a.Window.Kind == desktop.DialogWindow
+}
+
+func (a *act) clicked(roles ...desktop.Role) bool {
+	return a.Element != nil && !a.keyed && a.Effect != Confirmed && slices.Contains(roles, a.Element.Role)
 }
 
 // awaitStill waits until the window stops being redrawn.

@@ -71,18 +71,33 @@ func (a *act) write(ctx context.Context, l outline.Line, value string) error {
 	if _, err := a.focus(ctx); err != nil {
 		return err
 	}
-	clearing := []desktop.Chord{a.chords().selectAll(), {Key: desktop.KeyBackspace}}
-	if l.Role == desktop.Cell {
-		clearing, value = []desktop.Chord{{Key: desktop.KeyDelete}}, value+"\n"
-	} else if value != "" {
-		clearing = clearing[:1]
+	// Typing over a cell replaces it. Delete then drops what the sheet offers to
+	// complete the text with, or clears the cell if nothing was typed.
+	before, behind := []desktop.Chord{a.chords().selectAll()}, []desktop.Chord{}
+	switch {
+	case l.Role == desktop.Cell && value == "":
+		before, behind = nil, []desktop.Chord{{Key: desktop.KeyDelete}}
+	case l.Role == desktop.Cell:
+		before, behind = nil, []desktop.Chord{{Key: desktop.KeyDelete}, {Key: desktop.KeyReturn}}
+	case value == "":
+		behind = []desktop.Chord{{Key: desktop.KeyBackspace}}
 	}
-	for _, chord := range clearing {
+	if err := a.keys(ctx, before); err != nil {
+		return err
+	}
+	if err := (&typist{act: a}).typeKeys(ctx, value); err != nil {
+		return err
+	}
+	return a.keys(ctx, behind)
+}
+
+func (a *act) keys(ctx context.Context, chords []desktop.Chord) error {
+	for _, chord := range chords {
 		if err := a.key(ctx, chord); err != nil {
 			return err
 		}
 	}
-	return (&typist{act: a}).typeKeys(ctx, value)
+	return nil
 }
 
 // truth reads the value of a toggle.

@@ -22,7 +22,7 @@ func Filter(lines []Line, query string) []Line {
 			continue
 		}
 		for _, j := range path {
-			if !keep[j] && lines[j].Role == desktop.Row {
+			if !keep[j] && (lines[j].Role == desktop.Row || j == i && isSheetCell(l.Element)) {
 				for k := range Inside(lines, j) {
 					keep[j+1+k] = true
 				}
@@ -97,6 +97,22 @@ func Find(lines []Line, role desktop.Role, name string) []Line {
 		}
 	}
 	return nil
+}
+
+// SheetFor returns the spreadsheet in which to look for a role and name, if they
+// are a cell's address and one is showing. Otherwise it returns "".
+func SheetFor(lines []Line, role desktop.Role, name string) desktop.Ref {
+	if role != "" && role != desktop.Cell || !cellAddress().MatchString(name) {
+		return ""
+	}
+	for _, l := range lines {
+		if l.More == 0 && l.Role == desktop.Table && slices.ContainsFunc(l.Children, func(row *desktop.Element) bool {
+			return slices.ContainsFunc(row.Children, isSheetCell)
+		}) {
+			return l.Ref
+		}
+	}
+	return ""
 }
 
 // Text returns the words of an outline in reading order, a line each.

@@ -140,10 +140,12 @@ func (o object) do(ctx context.Context, iface, member, in string, args ...any) e
 	}
 	var call *wire.Call
 	if o.quirks.press == pressInline && o.app.socket != "" && o.bus == o.app.name {
-		var err error
-		if call, err = o.app.callAside(ctx, o.path, m, args); err != nil {
-			return err
+		conn, held, err := wire.CallHeld(ctx, o.app.socket, o.path, m, args...)
+		if err != nil {
+			return busError(ctx, err)
 		}
+		defer conn.Close()
+		call = held
 	} else {
 		call = o.send(m, args...)
 	}
@@ -171,25 +173,4 @@ func outcome(ctx context.Context, call *wire.Call) error {
 		return errDeclined()
 	}
 	return nil
-}
-
-// callAside makes a call on a connection of its own, which closes once the
-// handler has returned.
-func (a *app) callAside(ctx context.Context, path string, m wire.Method, args []any) (*wire.Call, error) {
-	conn, err := wire.Dial(ctx, a.socket, nil)
-	if err != nil {
-		return nil, busError(ctx, err)
-	}
-	a.mu.Lock()
-	a.spares[conn] = true
-	a.mu.Unlock()
-	call := conn.Start("", path, m, args...)
-	go func() {
-		<-call.Done()
-		conn.Close()
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		delete(a.spares, conn)
-	}()
-	return call, nil
 }

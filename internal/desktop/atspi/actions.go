@@ -16,7 +16,7 @@ func (n *node) actions(ctx context.Context, e *desktop.Element) desktop.Action {
 	}
 	if n.pressable(ctx, e) && n.actionIndex(ctx, clickNames) >= 0 {
 		set |= desktop.Press
-		if !n.away && (n.quirks.press == pressLate && e.Role != desktop.MenuItem || n.quirks.press == pressInline && n.app.socket == "") {
+		if !n.away && n.quirks.press == pressLate && e.Role != desktop.MenuItem || n.quirks.press == pressInline && n.app.socket == "" {
 			set |= desktop.PressBlocks
 		}
 	}

@@ -27,8 +27,7 @@ type app struct {
 	socket string     // the address of the app's own socket, if it has one
 
 	mu      sync.Mutex
-	direct  *wire.Conn          // to socket
-	spares  map[*wire.Conn]bool // see callAside
+	direct  *wire.Conn // to socket
 	facts   map[address]facts
 	secrets map[address]bool // fields once seen as passwords, which stay so when revealed
 	windows map[desktop.WindowID]*memo
@@ -61,7 +60,7 @@ type memo struct {
 
 func newApp(b *bus, name string, pid int) *app {
 	return &app{
-		bus: b, name: name, pid: pid, turn: newGate(), spares: map[*wire.Conn]bool{},
+		bus: b, name: name, pid: pid, turn: newGate(),
 		facts: map[address]facts{}, secrets: map[address]bool{}, windows: map[desktop.WindowID]*memo{},
 	}
 }
@@ -137,9 +136,6 @@ func (a *app) meet(ctx context.Context, toolkit string) error {
 func (a *app) close() {
 	a.mu.Lock()
 	conns := []*wire.Conn{a.direct}
-	for conn := range a.spares {
-		conns = append(conns, conn)
-	}
 	if a.watch != nil {
 		conns = append(conns, a.watch.conn)
 	}

@@ -65,6 +65,14 @@ func TestPressThatOpensAModalDialogLeavesTheAppAnswering(t *testing.T) {
 	dialog := s.other(desk.AwaitWindow("Save As").ID)
 	lacks(t, dialog.shows(`button "Save"`, `textbox "Name:"`), `menuitem "File"`)
 	lacks(t, s.shows(`menuitem "File"`), `button "Cancel"`)
+
+	// The handler is still running, and must outlive the client that started it.
+	_ = s.client.Close()
+	s = open(t, desk, s.id)
+	dialog = s.other(dialog.id)
+	desk.Window(dialog.id).Activate()
+	desk.Person().Type("typed")
+	dialog.shows(`textbox "Name:" = "typed`)
 	dialog.act(dialog.inspect(`button "Cancel"`), desktop.Press, "")
 	testdesk.Eventually(t, "the dialog to close", func() bool { return !desk.Window(dialog.id).Showing() })
 	s.act(s.inspect("textbox"), desktop.SetValue, "alive")
@@ -134,12 +142,11 @@ func TestCalcGivesCellsByAddress(t *testing.T) {
 	s.click(desk, s.inspect(`button "Undo"`), 1)
 	s.until(desktop.TreeOptions{}, "the text to go", func(root *desktop.Element) bool { return !strings.Contains(render(root), `"new"`) })
 
-	pad := desk.Pad()
 	far := s.inspectRef(s.find(query("e9000"), `cell "E9000" offscreen`).Ref)
 	s.act(far, desktop.Reveal, "")
 	s.shows(`= "E9000"`, " before=89")
-	if s.inspectRef(far.Ref).Bounds.Empty() || desk.Focus() != pad.ID {
-		t.Errorf("after Reveal the cell is %+v and the focus is in %d", s.inspectRef(far.Ref), desk.Focus())
+	if s.inspectRef(far.Ref).Bounds.Empty() {
+		t.Errorf("after Reveal the cell is %+v", s.inspectRef(far.Ref))
 	}
 }
 

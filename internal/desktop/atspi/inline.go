@@ -102,7 +102,7 @@ func (n *node) interleave(ctx context.Context, kids []kid, full bool) []*desktop
 			if i < 0 || i >= len(runs) {
 				return n.runElement(i, "")
 			}
-			return n.runElement(i, runs[i])
+			return n.runElement(i, unpadded(runs[i]))
 		}
 	}
 	if len(kids) == 0 {

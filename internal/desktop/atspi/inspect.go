@@ -5,6 +5,7 @@ import (
 	"image"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"deskhand/internal/desktop"
 )
@@ -78,7 +79,9 @@ func (v *visit) place(ctx context.Context, o object) (*node, error) {
 	}
 	var n *node
 	for _, a := range slices.Backward(chain) {
-		if n != nil && slices.Contains(v.root().children(ctx), a) && !v.ownsPopup(ctx, a) {
+		// Chromium lists a bubble both among its windows and inside the one that it belongs to.
+		bubble := n != nil && v.quirks.lazy && v.app.recall(a.address).parent == n.address && v.app.recall(a.address).frame == v.frame
+		if n != nil && !bubble && slices.Contains(v.root().children(ctx), a) && !v.ownsPopup(ctx, a) {
 			return nil, errStale("is not in this window")
 		}
 		if n = n.enter(ctx, a); n.locate(ctx) == hidden {
@@ -110,7 +113,7 @@ func (n *node) inspect(ctx context.Context) *desktop.Element {
 // caretIn returns the selected range of a field whose whole text is value.
 func (n *node) caretIn(ctx context.Context, value string) (from, to int) {
 	from, to = n.insertionRange(ctx)
-	if n.quirks.utf16 {
+	if n.quirks.utf16 || n.quirks.padsWide && from >= 0 && n.count(ctx, askLength) == len(utf16.Encode([]rune(value))) {
 		return runeOffset(value, from), runeOffset(value, to)
 	}
 	if from < 0 || n.count(ctx, askLength) != len([]rune(value)) {
@@ -162,6 +165,11 @@ func (n *node) inspectPart(ctx context.Context, t target) (*desktop.Element, err
 		return e, nil
 	case t.part == sheetCell && n.isSheet() && n.holds(ctx, cell{n.address, t.args[0], t.args[1]}):
 		return n.inspectCell(ctx, cell{n.address, t.args[0], t.args[1]}), nil
+	case t.part == sheetFormula && n.isSheet() && n.holds(ctx, cell{n.address, t.args[0], t.args[1]}):
+		if e = n.formula(ctx, cell{n.address, t.args[0], t.args[1]}, nil); e != nil {
+			return e, nil
+		}
+		return nil, errStale("is gone")
 	case t.part == textRun && n.has(ctx, hasText) && !n.kind.isField() && t.args[0] <= n.count(ctx, askChildCount):
 		i := t.args[0]
 		e = n.run(ctx, i, n.away)

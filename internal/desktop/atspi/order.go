@@ -13,7 +13,7 @@ import (
 // order is kept until a child comes that has no rank.
 func (n *node) sortByPlace(ctx context.Context, kids []kid) {
 	if !n.quirks.unordered || n.isPage() || n.inMenu || n.away || len(kids) < 2 || len(kids) > fewChildren ||
-		n.kind != rolePanel && n.quirks.atk || n.kind.isMenu() {
+		n.kind != rolePanel && n.kind != roleRootPane && n.quirks.atk || n.kind.isMenu() {
 		return
 	}
 	rank := func(k kid) int { return n.app.recall(k.address).rank }

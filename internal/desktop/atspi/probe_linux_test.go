@@ -263,6 +263,8 @@ func readsPopups(t *testing.T, tr trial) {
 	}
 	tr.probe.Await("menu", "First")
 
+	testdesk.Eventually(t, "the menus to close", func() bool { return len(tr.display.Menus(tr.ctx(), tr.window())) == 0 })
+	tr.probe.State()
 	tr.desk.Person().ClickButton(tr.probe.OnScreen("canvas"), 3)
 	tr.click(tr.desk, named("Beta"), 1)
 	tr.probe.Await("menu", "Beta")

@@ -31,6 +31,7 @@ type quirks struct {
 	scaling    scaling
 	pagePixels bool // a page counts in pixels, whatever the scale of the views around it
 	utf16      bool // offsets and lengths count UTF-16 units, not characters and bytes
+	padsWide   bool // U+FEFF follows each character outside the BMP, so that offsets count UTF-16 units
 	keysDetour bool // while anyone listens for events, each key goes by the registry before it is handled
 
 	// Acting.
@@ -64,7 +65,7 @@ type press uint8
 const (
 	pressAtOnce press = iota
 	// pressInline runs the handler inside the call. A modal dialog then blocks the
-	// connection that the call came on, so each press gets one of its own.
+	// connection that the call came on, so each press gets one of its own; see wire.CallHeld.
 	pressInline
 	// pressLate animates a button first, for 100 ms in Qt and 250 ms in GTK 4, and
 	// Qt's Toggle does not report a click. The pointer is better where there is one.
@@ -96,7 +97,7 @@ var (
 
 	geckoQuirks = quirks{
 		atk: true, lazy: true, fillsLate: true, rolesChange: true, bisects: true,
-		reveals: true,
+		padsWide: true, reveals: true,
 	}
 
 	// An unknown toolkit is asked only what every toolkit answers.

@@ -19,12 +19,13 @@ type target struct {
 type part string
 
 const (
-	wholeObject part = ""
-	rowOfCell   part = "row"   // the made-up row whose first cell is the object
-	sheetRow    part = "line"  // a row of a sheet: its number
-	sheetCell   part = "cell"  // a cell of a sheet: its row and column
-	textRun     part = "run"   // the object's text before a child: that child's index
-	textLeaves  part = "texts" // the object and the text objects after it: how many in all
+	wholeObject  part = ""
+	rowOfCell    part = "row"   // the made-up row whose first cell is the object
+	sheetRow     part = "line"  // a row of a sheet: its number
+	sheetCell    part = "cell"  // a cell of a sheet: its row and column
+	sheetFormula part = "sum"   // the formula of such a cell
+	textRun      part = "run"   // the object's text before a child: that child's index
+	textLeaves   part = "texts" // the object and the text objects after it: how many in all
 )
 
 // arity returns how many numbers a part takes, or -1 if it is none.
@@ -34,7 +35,7 @@ func (p part) arity() int {
 		return 0
 	case sheetRow, textRun, textLeaves:
 		return 1
-	case sheetCell:
+	case sheetCell, sheetFormula:
 		return 2
 	default:
 		return -1

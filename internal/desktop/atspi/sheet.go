@@ -152,6 +152,11 @@ func (r *reader) readSheet(ctx context.Context, n *node, e *desktop.Element) {
 			element.State |= desktop.Selected | e.State&desktop.Focused
 			e.State &^= desktop.Focused
 		}
+		if c == current || c == asked {
+			if formula := n.formula(ctx, c, objects); formula != nil {
+				element.Children = []*desktop.Element{formula}
+			}
+		}
 		row := e.Children[len(e.Children)-1]
 		row.Children = append(row.Children, element)
 	}
@@ -194,6 +199,20 @@ func (n *node) cellElement(c cell, value string) *desktop.Element {
 		Ref: n.ref(sheetCell, c.row, c.column), Role: desktop.Cell, Name: cellAddress(c.row, c.column),
 		Value: value, State: desktop.Editable, Caret: -1, End: -1,
 	}
+}
+
+// formula returns the text that the formula bar would show for c, or nil if c holds
+// a plain value. The bar itself has no text until it gets the focus.
+func (n *node) formula(ctx context.Context, c cell, known map[cell]address) *desktop.Element {
+	o := n.object.object(known[c])
+	if o.none() {
+		o = n.follow(ctx, n.put(askCell, c.row, c.column))
+	}
+	source := o.attributes(ctx)["Formula"]
+	if source == "" {
+		return nil
+	}
+	return &desktop.Element{Ref: n.ref(sheetFormula, c.row, c.column), Role: desktop.Text, Name: "=" + source, Caret: -1, End: -1}
 }
 
 // rowsBelow counts the filled cells below c, taking them to have no gaps.

@@ -24,7 +24,24 @@ const (
 	maxEmbedded = 1_000
 )
 
-func clean(s string) string { return strings.ReplaceAll(s, embedded, "") }
+// clean removes what toolkits put into a text for their own bookkeeping.
+func clean(s string) string { return unpadded(strings.ReplaceAll(s, embedded, "")) }
+
+// unpadded undoes [quirks.padsWide].
+func unpadded(s string) string {
+	const pad = '\ufeff'
+	if !strings.ContainsRune(s, pad) {
+		return s
+	}
+	var before rune
+	return strings.Map(func(r rune) rune {
+		padding := r == pad && utf16.RuneLen(before) == 2
+		if before = r; padding {
+			return -1
+		}
+		return r
+	}, s)
+}
 
 func (o object) textRange(ctx context.Context, from, to int) string {
 	if from >= to {
@@ -185,7 +202,7 @@ func (o object) expand(ctx context.Context, s string, from, depth int, part text
 	})
 	var b strings.Builder
 	for i, s := range inner {
-		b.WriteString(runs[i] + s)
+		b.WriteString(unpadded(runs[i]) + s)
 	}
 	b.WriteString(clean(runs[len(inner)]))
 	return strings.ReplaceAll(strings.ReplaceAll(strings.Trim(b.String(), blockEnd), blockEnd+blockEnd, blockEnd), blockEnd, "\n")

@@ -260,7 +260,7 @@ func worthCounting(r desktop.Role, missing int) bool {
 }
 
 // mutePane is said of Thunar's icon and compact views, which have no children.
-const mutePane = "this view does not expose its files; ctrl+2 shows them as a list"
+const mutePane = "this view does not expose its files: see the picture, type a name to select one, or list them with ctrl+2"
 
 // expectBasics sends what is needed of a child that has not been met before.
 func (k kid) expectBasics() {

@@ -4,8 +4,7 @@
 // It exists beside godbus, which spends a goroutine, a write and three reads on
 // each call, and blocks without a deadline once a frozen peer's socket is full.
 // Here calls that start together leave in one write, replies are decoded in
-// place, and starting a call never blocks. It serves no objects and passes no
-// file descriptors.
+// place, and starting a call never blocks. It serves no objects.
 package wire
 
 import (
@@ -46,10 +45,10 @@ type Conn struct {
 	pending map[uint32]*Call // nil once closed
 }
 
-func newConn(socket net.Conn, in *bufio.Reader, onSignal func(Signal)) *Conn {
+func newConn(socket net.Conn, in *bufio.Reader, onSignal func(Signal), pending map[uint32]*Call) *Conn {
 	c := &Conn{
 		socket: socket, onSignal: onSignal,
-		queued: make(chan struct{}, 1), done: make(chan struct{}), pending: map[uint32]*Call{},
+		queued: make(chan struct{}, 1), done: make(chan struct{}), pending: pending,
 	}
 	c.loops.Go(func() { c.readLoop(in) })
 	c.loops.Go(c.writeLoop)
@@ -92,7 +91,7 @@ func (c *Conn) Start(dest, path string, m Method, args ...any) *Call {
 		return call
 	}
 	c.serial = max(c.serial+1, 1)
-	out, err := appendCall(c.out, c.serial, dest, path, m, args)
+	out, err := appendCall(c.out, c.serial, 0, dest, path, m, args)
 	if err != nil {
 		call.finish(Reader{}, fmt.Errorf("%s: %w", m.Member, err))
 		return call

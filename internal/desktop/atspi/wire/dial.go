@@ -17,24 +17,41 @@ import (
 // this process's user. onSignal may be nil. It runs before any later reply is
 // handed out, and must not block.
 func Dial(ctx context.Context, address string, onSignal func(Signal)) (*Conn, error) {
-	path, err := socketPath(address)
+	socket, in, err := connect(ctx, address, func(socket *net.UnixConn, _ *bufio.Reader) error {
+		_, err := socket.Write([]byte(begin))
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	socket, err := new(net.Dialer).DialContext(ctx, "unix", path)
+	return newConn(socket, in, onSignal, map[uint32]*Call{}), nil
+}
+
+// begin ends the handshake.
+const begin = "BEGIN\r\n"
+
+// connect authenticates and then runs rest, both for as long as ctx lasts.
+func connect(ctx context.Context, address string, rest func(*net.UnixConn, *bufio.Reader) error) (net.Conn, *bufio.Reader, error) {
+	path, err := socketPath(address)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	socket, err := new(net.Dialer).DialUnix(ctx, "unix", nil, &net.UnixAddr{Name: path, Net: "unix"})
+	if err != nil {
+		return nil, nil, err
 	}
 	in := bufio.NewReaderSize(socket, 32<<10)
 	stop := context.AfterFunc(ctx, func() { _ = socket.SetDeadline(time.Unix(1, 0)) })
-	err = authenticate(socket, in)
+	if err = exchange(socket, in, fmt.Sprintf("\x00AUTH EXTERNAL %x\r\n", strconv.Itoa(os.Geteuid())), "OK "); err == nil {
+		err = rest(socket, in)
+	}
 	if !stop() {
 		err = ctx.Err()
 	}
 	if err != nil {
-		return nil, errors.Join(err, socket.Close())
+		return nil, nil, errors.Join(err, socket.Close())
 	}
-	return newConn(socket, in, onSignal), nil
+	return socket, in, nil
 }
 
 // socketPath returns the first Unix socket of an address. Other transports would
@@ -60,17 +77,17 @@ func socketPath(address string) (string, error) {
 	return "", fmt.Errorf("the D-Bus address %.100q names no Unix socket", address)
 }
 
-func authenticate(socket net.Conn, in *bufio.Reader) error {
-	if _, err := fmt.Fprintf(socket, "\x00AUTH EXTERNAL %x\r\n", strconv.Itoa(os.Geteuid())); err != nil {
+// exchange is one step of the handshake.
+func exchange(socket net.Conn, in *bufio.Reader, request, agreed string) error {
+	if _, err := socket.Write([]byte(request)); err != nil {
 		return err
 	}
 	line, err := in.ReadSlice('\n')
 	if err != nil {
 		return err
 	}
-	if !strings.HasPrefix(string(line), "OK ") {
-		return errors.New("the D-Bus peer does not accept this user")
+	if !strings.HasPrefix(string(line), agreed) {
+		return fmt.Errorf("the D-Bus peer refused the handshake: %.60q", line)
 	}
-	_, err = socket.Write([]byte("BEGIN\r\n"))
-	return err
+	return nil
 }

@@ -45,6 +45,7 @@ const (
 	fieldDestination
 	_ // the sender
 	fieldSignature
+	fieldDescriptors
 )
 
 const (
@@ -65,7 +66,7 @@ type writer struct {
 	base int
 }
 
-func appendCall(buf []byte, serial uint32, dest, path string, m Method, args []any) ([]byte, error) {
+func appendCall(buf []byte, serial, descriptors uint32, dest, path string, m Method, args []any) ([]byte, error) {
 	if !ValidPath(path) {
 		return nil, errArgument
 	}
@@ -78,6 +79,11 @@ func appendCall(buf []byte, serial uint32, dest, path string, m Method, args []a
 	w.field(fieldMember, 's', m.Member)
 	w.field(fieldDestination, 's', dest)
 	w.field(fieldSignature, 'g', m.In)
+	if descriptors > 0 {
+		w.align(8)
+		w.buf = append(w.buf, fieldDescriptors, 1, 'u', 0)
+		w.uint32(descriptors)
+	}
 	w.setLength(w.base+12, w.base+fixedHeader)
 	w.align(8)
 	body := len(w.buf)
