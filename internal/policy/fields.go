@@ -3,6 +3,7 @@ package policy
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"deskhand/internal/desktop"
 )
@@ -32,7 +33,7 @@ func looksSecret(e *desktop.Element) bool {
 		return false
 	}
 	words := strings.Map(func(r rune) rune {
-		if r == ' ' || r == '-' || r == '_' {
+		if unicode.IsSpace(r) || r == '-' || r == '_' {
 			return -1
 		}
 		return r

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"net/url"
 	"strings"
 
 	"deskhand/internal/config"
@@ -22,36 +21,6 @@ type Rules struct{ config.Settings }
 // read, pictured, driven or stored.
 func (r Rules) ExcludesApp(names ...string) bool {
 	return MatchApp(passwordManagers, names...) || MatchApp(r.ExcludeApps, names...)
-}
-
-// ExcludesURL reports whether the address is on an excluded host or below one.
-func (r Rules) ExcludesURL(address string) bool {
-	if len(r.ExcludeSites) == 0 {
-		return false
-	}
-	host := hostOf(address)
-	for _, site := range r.ExcludeSites {
-		site = hostOf(strings.TrimLeft(strings.TrimSpace(site), "*."))
-		if site != "" && (host == site || strings.HasSuffix(host, "."+site)) {
-			return true
-		}
-	}
-	return false
-}
-
-// hostOf returns the host of an address, which may lack its scheme.
-func hostOf(address string) string {
-	if _, rest, ok := strings.Cut(address, "://"); ok {
-		address = rest
-	}
-	if end := strings.IndexAny(address, "/?#"); end >= 0 {
-		address = address[:end]
-	}
-	u, err := url.Parse("//" + address)
-	if err != nil {
-		return ""
-	}
-	return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
 }
 
 // Ignores reports whether screen_now and memory read the window behind w.
