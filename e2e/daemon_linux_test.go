@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"image/png"
@@ -66,6 +67,31 @@ func TestAHostThatStripsTheEnvironmentReachesTheSameDaemon(t *testing.T) {
 			t.Errorf("with %q the desktop's daemon is %d, and was %d", kept, now, pid)
 		}
 		pid = hand.DaemonPID()
+	}
+}
+
+func TestAnUnusualCookieConnectsAndAWrongOneIsNamed(t *testing.T) {
+	const local, wildcard = 256, 65535
+	desk := testdesk.Start(t)
+	given, err := os.ReadFile(desk.Getenv("XAUTHORITY"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	cookie := string(given[len(given)-16:])
+	with := func(family uint16, host, cookie string) *testdesk.Agent {
+		entry := binary.BigEndian.AppendUint16(nil, family)
+		for _, field := range []string{host, desk.Getenv("DISPLAY")[1:], "MIT-MAGIC-COOKIE-1", cookie} {
+			entry = append(binary.BigEndian.AppendUint16(entry, uint16(len(field))), field...)
+		}
+		hand := desk.Deskhand()
+		hand.Env = []string{"XAUTHORITY=" + desk.File("Xauthority", string(entry))}
+		return hand.Connect()
+	}
+	with(wildcard, "", cookie).Do("get_screen_size", nil)
+	with(local, "its-old-name", cookie).Do("get_screen_size", nil)
+	refusal := with(wildcard, "", strings.Repeat("0", 16)).Call("list_windows", nil)
+	if !refusal.IsError || !strings.Contains(strings.ToUpper(refusal.Text), "XAUTHORITY") {
+		t.Errorf("with a wrong cookie: %s", refusal.Text)
 	}
 }
 
