@@ -65,7 +65,8 @@ export function driverView({ client, words, attempt }) {
  * @returns {View}
  */
 export function permissionsView({ client, words }) {
-  const list = h("ul", { class: "checks", "data-empty": words.say("loading") });
+  const note = h("p", { class: "muted" }, words.say("loading"));
+  const list = h("ul", { class: "checks" });
   const show = listOf(list, (/** @type {Check} */ { ability, ok, detail, fix }) =>
     h(
       "li",
@@ -89,19 +90,19 @@ export function permissionsView({ client, words }) {
     const signal = nextSignal();
     try {
       const checks = await client.call("checks", { prompt }, signal);
-      list.dataset.empty = words.say("permissions.stopped");
+      setText(note, checks.length ? "" : words.say("permissions.stopped"));
       ask.hidden = checks.every(({ ok }) => ok);
       show(checks);
     } catch (error) {
       if (signal.aborted) return;
-      list.dataset.empty = messageOf(error);
+      setText(note, messageOf(error));
       show([]);
     }
   }
 
   const again = button(words.say("permissions.again"), () => check(false), "quiet");
   return {
-    element: card("permissions", words.say("permissions"), again, list, ask),
+    element: card("permissions", words.say("permissions"), again, note, list, ask),
     update({ driver }, visible) {
       const key = visible ? driver.state : "";
       if (visible && key !== checkedFor) void check(false);
