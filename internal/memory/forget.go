@@ -118,7 +118,10 @@ func (what target) removeFrom(ctx context.Context, t *txn, id int64) (int, error
 // reindex only marks the old tokens as deleted, and leaves them to a merge. FTS5's
 // secure-delete option would be quicker, but was seen to corrupt this index.
 func (t *txn) reindex(ctx context.Context, block int64, doomed, kept []record) error {
-	doc, err := t.document(ctx, slices.Concat(doomed, kept))
+	doc, _, err := t.document(ctx, slices.Concat(doomed, kept))
+	if err == nil {
+		err = t.exec(ctx, `DELETE FROM sieves WHERE block = ?`, block)
+	}
 	if err != nil {
 		return err
 	}
@@ -156,7 +159,7 @@ func (s *store) forgetAll(ctx context.Context) (count int, err error) {
 		// Freed pages are about to be cut off the file. Zeroing them first would
 		// need as much free disk as the store takes.
 		return errors.Join(t.exec(ctx, `PRAGMA secure_delete=fast;
-			DELETE FROM entries; DELETE FROM blocks; DELETE FROM texts; DELETE FROM unswept; DELETE FROM places;
+			DELETE FROM entries; DELETE FROM blocks; DELETE FROM texts; DELETE FROM sieves; DELETE FROM unswept; DELETE FROM places;
 			INSERT INTO grams (grams) VALUES ('delete-all');
 			UPDATE meta SET changes = changes + 1, unmerged = 0, unscrubbed = 1`),
 			t.exec(context.WithoutCancel(ctx), `PRAGMA secure_delete=on`))

@@ -122,6 +122,22 @@ func TestForgettingLeavesNoTokenInTheIndex(t *testing.T) {
 	}
 }
 
+func TestForgettingLeavesNoSieveOfWhatWasForgotten(t *testing.T) {
+	f := newFixture(t)
+	id := f.show("diary", "", "a long confession about walruses and narwhals")
+	f.seal()
+	var old []byte
+	if err := f.store.read(t.Context(), func(x *txn) error { return x.one(t.Context(), `SELECT bits FROM sieves`, nil, &old) }); err != nil {
+		t.Fatal(err)
+	}
+	if len(old) < 16 || !bytes.Contains(f.disk(), old) {
+		t.Fatalf("the sieve %x was never there", old)
+	}
+	if must(f.Forget(t.Context(), Selection{Entry: id}))(t); bytes.Contains(f.disk(), old) {
+		t.Error("the sieve stays")
+	}
+}
+
 func TestForgettingThatWasCutShortIsFinishedLater(t *testing.T) {
 	f := newFixture(t)
 	id := f.show("a", "b", "walrus")

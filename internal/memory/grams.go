@@ -75,8 +75,8 @@ func hasStem(word []rune) bool {
 // A gramSet collects the grams of one block.
 type gramSet map[gram]struct{}
 
-func (s gramSet) addText(text string) {
-	for field := range bytes.FieldsSeq(fold(nil, text)) {
+func (s gramSet) addText(folded []byte) {
+	for field := range bytes.FieldsSeq(folded) {
 		for word := bytes.Runes(field); len(word) > 0; word = word[1:] {
 			s[single(word[0])] = struct{}{}
 			if len(word) > 1 {

@@ -82,6 +82,9 @@ type match struct{ from, to, word int }
 
 // matches finds every word in text, in order of position.
 func (q query) matches(text []rune) []match {
+	if len(q) == 0 {
+		return nil
+	}
 	var folded []byte
 	starts := make([]int, len(text)+1) // where each rune begins in folded
 	for i, r := range text {

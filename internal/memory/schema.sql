@@ -48,5 +48,9 @@ CREATE TABLE texts (
 -- Texts that may hold pieces which no entry uses any more.
 CREATE TABLE unswept (block INTEGER PRIMARY KEY);
 
--- One row for each sealed block.
+-- These two have one row for each sealed block.
+CREATE TABLE sieves (
+	block INTEGER PRIMARY KEY,
+	bits BLOB NOT NULL
+);
 CREATE VIRTUAL TABLE grams USING fts5 (tokens, content='', detail=none, columnsize=0, tokenize=ascii);

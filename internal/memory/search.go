@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"database/sql"
 	"math/bits"
 	"slices"
 	"strings"
@@ -94,10 +95,18 @@ func (s *search) run(ctx context.Context, t *txn, f Filter) error {
 			return err
 		}
 	}
+	var shingles []shingle
+	for _, word := range s.query {
+		eachShingle(word, func(h shingle) { shingles = append(shingles, h) })
+	}
 	var b block
-	return t.each(ctx, `SELECT id, final FROM grams CROSS JOIN blocks ON id = grams.rowid
+	var filter sql.RawBytes
+	return t.each(ctx, `SELECT id, final, bits FROM grams CROSS JOIN blocks ON id = grams.rowid CROSS JOIN sieves ON block = id
 		WHERE grams MATCH ? AND grams.rowid BETWEEN ? AND ? AND stop >= ? ORDER BY grams.rowid DESC`,
-		[]any{expression, first, last, s.period.from}, []any{&b.id, &b.final}, func() error {
+		[]any{expression, first, last, s.period.from}, []any{&b.id, &b.final, &filter}, func() error {
+			if !sieve(filter).passes(shingles) {
+				return nil
+			}
 			if err := s.scan(ctx, t, b); err != nil || !s.results.More {
 				return err
 			}

@@ -153,16 +153,31 @@ func mayMatch(grams gramSet, word []byte) bool {
 	return true
 }
 
+func shinglesOf(folded string) (all []shingle) {
+	eachShingle([]byte(folded), func(h shingle) { all = append(all, h) })
+	return all
+}
+
+func TestTheSieveStopsWordsWhosePartsAreAllThere(t *testing.T) {
+	filter := newSieve(shinglesOf("the latitude and magnitudes of 部门 and 公署, in focus, were distilled by filling"))
+	for _, word := range []string{"latitudes", "部署", "foci", "distilling"} {
+		if filter.passes(shinglesOf(word)) {
+			t.Errorf("%s passes", word)
+		}
+	}
+}
+
 func TestTheIndexMissesNoSubstring(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOfN(letters, 1, 14, -1).Draw(t, "text")
 		grams := gramSet{}
-		grams.addText(text)
+		grams.addText(fold(nil, text))
+		filter := newSieve(shinglesOf(string(fold(nil, text))))
 		for field := range bytes.FieldsSeq(fold(nil, text)) {
 			word := bytes.Runes(field)
 			for from := range word {
 				for to := from + 1; to <= len(word); to++ {
-					if part := string(word[from:to]); !mayMatch(grams, []byte(part)) {
+					if part := string(word[from:to]); !mayMatch(grams, []byte(part)) || !filter.passes(shinglesOf(part)) {
 						t.Fatalf("%q is not found", part)
 					}
 				}

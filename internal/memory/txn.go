@@ -219,35 +219,41 @@ func (t *txn) pieces(ctx context.Context, runs []run) ([]string, error) {
 	return all, nil
 }
 
-// document returns what the index holds for a block of these records.
-func (t *txn) document(ctx context.Context, records []record) (string, error) {
+// document returns what the index holds for a block of these records, and its sieve.
+func (t *txn) document(ctx context.Context, records []record) (string, sieve, error) {
 	grams := gramSet{}
+	var shingles []shingle
 	seen := map[string]bool{}
 	for _, r := range records {
 		p, err := t.place(ctx, r.place)
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
 		pieces, err := t.pieces(ctx, r.runs)
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
 		grams[ofApp(p.app)] = struct{}{}
 		for _, text := range append(pieces, p.searchable()) {
 			if !seen[text] {
 				seen[text] = true
-				grams.addText(text)
+				folded := fold(nil, text)
+				grams.addText(folded)
+				eachShingle(folded, func(h shingle) { shingles = append(shingles, h) })
 			}
 		}
 	}
-	return grams.document(), nil
+	return grams.document(), newSieve(shingles), nil
 }
 
 // searchable returns the part of a place that a search looks at.
 func (p Place) searchable() string { return p.Title + "\n" + p.URL }
 
 func (t *txn) index(ctx context.Context, block int64, records []record) error {
-	doc, err := t.document(ctx, records)
+	doc, bits, err := t.document(ctx, records)
+	if err == nil {
+		err = t.exec(ctx, `INSERT INTO sieves VALUES (?, ?)`, block, []byte(bits))
+	}
 	if err != nil {
 		return err
 	}

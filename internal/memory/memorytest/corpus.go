@@ -26,9 +26,8 @@ type Corpus struct {
 
 const vocabulary = 60_000
 
-// NewCorpus takes its common English words from a book in the Go distribution,
-// and makes rare ones from the halves of those.
-func NewCorpus(tb testing.TB) *Corpus {
+// Book returns Newton's Opticks, which comes with the Go distribution.
+func Book(tb testing.TB) string {
 	tb.Helper()
 	root, err := exec.CommandContext(tb.Context(), "go", "env", "GOROOT").Output()
 	if err != nil {
@@ -38,10 +37,17 @@ func NewCorpus(tb testing.TB) *Corpus {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	return string(book)
+}
+
+// NewCorpus takes its common English words from [Book], and makes rare ones from
+// the halves of those.
+func NewCorpus(tb testing.TB) *Corpus {
+	tb.Helper()
 	c := &Corpus{rng: rand.New(rand.NewPCG(1, 2))}
 	c.pick = rand.NewZipf(c.rng, 1.08, 2, vocabulary-1)
 	counts := map[string]int{}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(string(book)), func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(Book(tb)), func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }) {
 		if counts[word]++; counts[word] == 1 {
 			c.english = append(c.english, word)
 		}
