@@ -9,8 +9,10 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"deskhand/internal/config"
+	"deskhand/internal/console/consoletest"
 	"deskhand/internal/daemon"
 	"deskhand/internal/desktop"
 	"deskhand/internal/policy"
@@ -19,15 +21,6 @@ import (
 )
 
 // The tests of this file use the built binary, a real app and a real MCP client.
-
-func printedLink(tb testing.TB, h *testdesk.Deskhand) string {
-	tb.Helper()
-	r := h.Run("open", "--print")
-	if r.Exit != 0 {
-		tb.Fatalf("open --print: %+v", r)
-	}
-	return strings.TrimSpace(r.Stdout)
-}
 
 func press(probe *testdesk.Probe) testdesk.Args {
 	return testdesk.Args{"window_id": probe.ID, "role": "button", "name": "Press"}
@@ -38,100 +31,111 @@ func TestSwitchAtThePageStopsAgentsUntilThePersonTurnsItOn(t *testing.T) {
 	probe, h := desk.Probe(testdesk.GTK3), desk.Deskhand()
 	agent := h.Connect()
 	agent.Read(probe.ID, "Press")
-	p := openTab(t, printedLink(t, h))
-	p.shows(".live", "Live")
-	p.click("[role=switch]", "")
-	p.shows(".hero", "Computer use is off")
+	p := consoletest.Open(t, consoletest.Link(t, h))
+	p.Shows(".live", "Live")
+	p.Click("[role=switch]", "")
+	p.Shows(".hero", "Computer use is off")
 	agent.Refused(desktop.SwitchedOff, "click", press(probe))
-	p.shows(".actions li", "Switched off")
-	p.await(`$(".live img")`, "null")
+	p.Shows(".actions li", "Switched off")
+	p.Await(`$(".live img")`, "null")
 
 	h.Run("stop")
-	p.shows(".offline", "not answering")
-	p = openTab(t, printedLink(t, h))
-	p.shows(".hero", "Computer use is off")
+	p.Shows(".offline", "not answering")
+	p = consoletest.Open(t, consoletest.Link(t, h))
+	p.Shows(".hero", "Computer use is off")
 	agent.Refused(desktop.SwitchedOff, "click", press(probe))
 	if n := probe.State().Presses; n != 0 {
 		t.Fatalf("the app got %d presses while the switch was off", n)
 	}
 
-	p.click("[role=switch]", "")
-	p.shows(".hero", "Agents can use")
+	p.Click("[role=switch]", "")
+	p.Shows(".hero", "Agents can use")
 	agent.Do("click", press(probe))
 	probe.Await("click", "button")
 	h.Run("off")
-	p.shows(".hero", "Computer use is off")
+	p.Shows(".hero", "Computer use is off")
 }
 
 func TestPageShowsWhatAnAgentDoesButNotWhatItTypes(t *testing.T) {
 	desk := testdesk.Shared(t)
 	probe, h := desk.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: hostile}), desk.Deskhand()
-	link := printedLink(t, h)
-	p := openTab(t, link)
+	link := consoletest.Link(t, h)
+	p := consoletest.Open(t, link)
 	agent := h.ConnectAs("scribe")
 	agent.Read(probe.ID, "Press")
-	p.shows(".agents", "scribe")
-	p.shows(".permissions", "Taking pictures")
-	p.shows(".live .caption", hostile)
+	p.Shows(".agents", "scribe")
+	p.Shows(".permissions", "Taking pictures")
+	p.Shows(".live .caption", hostile)
 
 	agent.Do("click", press(probe))
-	p.await(`root.querySelectorAll(".thumbnails .point").length`, "1")
+	p.Await(`root.querySelectorAll(".thumbnails .point").length`, "1")
 	at := testdesk.Middle(probe.Where("button"))
-	p.await(fmt.Sprintf(`(({style}, image) => Math.hypot(parseFloat(style.left) * image.naturalWidth / 100 - %d,
+	p.Await(fmt.Sprintf(`(({style}, image) => Math.hypot(parseFloat(style.left) * image.naturalWidth / 100 - %d,
 		parseFloat(style.top) * image.naturalHeight / 100 - %d) < 4)($(".point"), $(".thumbnails img"))`, at.X, at.Y), "true")
 
 	agent.Do("type_text", testdesk.Args{"window_id": probe.ID, "role": "textbox", "name": "Name", "text": "quince"})
-	p.shows(".actions li", "6 characters")
-	p.await(`root.innerHTML.includes("quince")`, "false")
+	p.Shows(".actions li", "6 characters")
+	p.Await(`root.innerHTML.includes("quince")`, "false")
 
 	// The live view follows the app itself, with no call to prompt it.
-	p.await(`(window.before = $(".live img").src).length > 0`, "true")
+	p.Await(`(window.before = $(".live img").src).length > 0`, "true")
 	probe.SetText("notes", "Changed by the person")
-	p.await(`$(".live img").src !== before`, "true")
+	p.Await(`$(".live img").src !== before`, "true")
 
 	_, ticket, _ := strings.Cut(link, "#")
 	log, _ := os.ReadFile(filepath.Join(h.Home, "daemon.log"))
 	told := string(log) + h.Run("status", "--json").Stdout + agent.Do("get_config", nil).Text
-	if token := p.eval(`sessionStorage["deskhand.token"]`); len(token) < 20 || strings.Contains(told, token) || strings.Contains(told, ticket) {
+	if token := p.Eval(`sessionStorage["deskhand.token"]`); len(token) < 20 || strings.Contains(told, token) || strings.Contains(told, ticket) {
 		t.Errorf("the token %q or its ticket is in:\n%s", token, told)
 	}
 }
 
 func TestStoppedDriverLeavesThePageUpAndLogsItsReturn(t *testing.T) {
 	h := testdesk.Shared(t).Deskhand()
-	p := openTab(t, printedLink(t, h))
-	for _, restart := range []func(){func() { p.click(".driver button", "Start") }, func() { h.Run("call", "list_windows") }} {
-		p.shows(".driver .badge", "Running")
-		p.click(".driver button", "Stop")
-		p.shows(".driver .badge", "Stopped")
-		p.shows(".permissions", "Start the driver")
+	p := consoletest.Open(t, consoletest.Link(t, h))
+	for _, restart := range []func(){func() { p.Click(".driver button", "Start") }, func() { h.Run("call", "list_windows") }} {
+		p.Shows(".driver .badge", "Running")
+		p.Click(".driver button", "Stop")
+		p.Shows(".driver .badge", "Stopped")
+		p.Shows(".permissions", "Start the driver")
 		restart()
 	}
-	p.shows(".driver .badge", "Running")
-	p.shows(".driver .events", "Recovered")
+	p.Shows(".driver .badge", "Running")
+	p.Shows(".driver .events", "Recovered")
+}
+
+func TestPageOffersTheOffChordOnlyWhileItWorks(t *testing.T) {
+	desk := testdesk.Start(t)
+	desk.Deskhand().Run("call", "list_windows") // Another installation takes the default chord.
+	p := consoletest.Open(t, consoletest.Link(t, desk.Deskhand()))
+	p.Shows(".permissions", "Keys that turn the switch off")
+	p.Await(`$(".chord").checkVisibility()`, "false")
+	p.Click("#tab-settings", "")
+	p.Fill("off_chord", "ctrl+shift+f12"+kb.Enter)
+	p.Shows(".chord", "F12")
 }
 
 func TestPageSaysWhyThereIsNoDesktop(t *testing.T) {
 	h := testdesk.Shared(t).Deskhand()
 	h.Env = []string{"DISPLAY="}
-	p := openTab(t, printedLink(t, h))
-	p.shows(".driver .badge", "No desktop")
-	p.shows(".permissions", "DISPLAY")
+	p := consoletest.Open(t, consoletest.Link(t, h))
+	p.Shows(".driver .badge", "No desktop")
+	p.Shows(".permissions", "DISPLAY")
 }
 
 func TestOpenPageKeepsTheDaemonAndAClosedOneLetsItGo(t *testing.T) {
 	h := testdesk.Shared(t).Deskhand()
-	p := openTab(t, printedLink(t, h))
-	p.shows(".hero", "Agents can use")
+	p := consoletest.Open(t, consoletest.Link(t, h))
+	p.Shows(".hero", "Agents can use")
 	pid := h.DaemonPID()
 	h.Configure("idle_timeout_ms = 1")
-	p.await(`$("[name=idle_timeout_ms]").value`, "0.001")
-	p.do(chromedp.Reload())
-	p.shows(".hero", "Agents can use")
+	p.Await(`$("[name=idle_timeout_ms]").value`, "0.001")
+	p.Do(chromedp.Reload())
+	p.Shows(".hero", "Agents can use")
 	if now := h.DaemonPID(); now != pid {
 		t.Fatalf("the daemon %d became %d under an open page", pid, now)
 	}
-	p.check(chromedp.Cancel(p.ctx))
+	p.Close()
 	testdesk.EventuallyEqual(t, "the daemon's pid", 0, h.DaemonPID)
 }
 
@@ -147,14 +151,14 @@ func TestPrivateDesktopIsWatchedAndBoundByThePage(t *testing.T) {
 	agent.Read(probe.ID, "Press")
 	own.Run("call", "get_config")
 
-	p := openTab(t, printedLink(t, private))
-	p.shows(".agents", "backstage")
-	p.shows(".actions", "Private desktop")
+	p := consoletest.Open(t, consoletest.Link(t, private))
+	p.Shows(".agents", "backstage")
+	p.Shows(".actions", "Private desktop")
 	for _, image := range []string{".live img", ".thumbnails img"} {
-		p.await(`$("`+image+`").naturalWidth`, fmt.Sprint(probe.Bounds().Dx()))
+		p.Await(`$("`+image+`").naturalWidth`, fmt.Sprint(probe.Bounds().Dx()))
 	}
-	p.click("[role=switch]", "")
-	p.shows(".hero", "Computer use is off")
+	p.Click("[role=switch]", "")
+	p.Shows(".hero", "Computer use is off")
 	agent.Refused(desktop.SwitchedOff, "click", press(probe))
 }
 

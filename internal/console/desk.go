@@ -42,7 +42,7 @@ func (d *daemonDesk) Driver() Driver {
 	case stopped:
 		driver.State = DriverStopped
 	case backend != "":
-		driver.State, driver.Backend = DriverRunning, backend
+		driver.State, driver.Backend, driver.HearsChord = DriverRunning, backend, d.Tools.HoldsOffChord()
 	case d.failure != "":
 		driver.State = DriverFailed
 	}

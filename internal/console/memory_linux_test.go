@@ -7,6 +7,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
+	"deskhand/internal/console/consoletest"
 	"deskhand/internal/desktop"
 	"deskhand/internal/driver"
 	"deskhand/internal/memory"
@@ -57,45 +58,45 @@ func TestMemoryIsTurnedOnSearchedReadAndForgotten(t *testing.T) {
 	sampler.Go(func() { f.opts.Memory.Record(t.Context(), s) })
 	t.Cleanup(sampler.Wait)
 
-	p := openTab(t, f.link())
-	p.click("[role=tab]", "Memory")
-	p.click("button", "Turn memory on")
-	p.shows(".recording", "Recording")
-	p.shows(".usage", "1 entry")
+	p := consoletest.Open(t, f.link())
+	p.Click("[role=tab]", "Memory")
+	p.Click("button", "Turn memory on")
+	p.Shows(".recording", "Recording")
+	p.Shows(".usage", "1 entry")
 	s.show("browser", "Recipes", "Lemon tart")
-	p.shows(".usage", "2 entries")
-	p.click("button", "Pause")
-	p.shows(".recording", "Paused")
-	p.shows(".spans", hostile)
-	p.await(`[...root.querySelectorAll(".lane:has(.bar) bdi")].map((e) => e.textContent).includes("editor")`, "true")
-	p.resize(320)
-	p.await(overflowing, "")
+	p.Shows(".usage", "2 entries")
+	p.Click("button", "Pause")
+	p.Shows(".recording", "Paused")
+	p.Shows(".spans", hostile)
+	p.Await(`[...root.querySelectorAll(".lane:has(.bar) bdi")].map((e) => e.textContent).includes("editor")`, "true")
+	p.Resize(320)
+	p.Await(overflowing, "")
 
-	p.click("[role=switch]", "") // Reading and forgetting need no switch.
-	p.shows(".recording", "On hold")
-	p.fill("query", "CAFE")
-	p.await(`[...root.querySelectorAll(".hits mark")].map((e) => e.textContent)`, "café")
-	p.keys(kb.Tab + kb.Enter)
-	p.shows("dialog pre", hostile)
-	p.await(`[$("dialog mark").textContent, window.broken]`, "café,")
+	p.Click("[role=switch]", "") // Reading and forgetting need no switch.
+	p.Shows(".recording", "On hold")
+	p.Fill("query", "CAFE")
+	p.Await(`[...root.querySelectorAll(".hits mark")].map((e) => e.textContent)`, "café")
+	p.Keys(kb.Tab + kb.Enter)
+	p.Shows("dialog pre", hostile)
+	p.Await(`[$("dialog mark").textContent, window.broken]`, "café,")
 
-	p.click("dialog button", "Forget this entry")
-	p.shows(".confirm", "1 entry will be erased")
-	p.keys(kb.Enter) // The focus starts on Cancel.
-	p.await(`$(".confirm")`, "null")
+	p.Click("dialog button", "Forget this entry")
+	p.Shows(".confirm", "1 entry will be erased")
+	p.Keys(kb.Enter) // The focus starts on Cancel.
+	p.Await(`$(".confirm")`, "null")
 	if n := f.opts.Memory.Status(t.Context()).Entries; n != 2 {
 		t.Fatalf("after Cancel, %d entries are left", n)
 	}
-	p.click("dialog button", "Forget this entry")
-	p.click(".confirm .danger", "")
-	p.shows(".search", "Nothing holds")
+	p.Click("dialog button", "Forget this entry")
+	p.Click(".confirm .danger", "")
+	p.Shows(".search", "Nothing holds")
 	if found, err := f.opts.Memory.Search(t.Context(), "lemon", memory.Filter{}, 1); err != nil || len(found.Hits) != 1 {
 		t.Fatalf("the other entry: %+v, %v", found, err)
 	}
 
-	p.click("button", "Forget everything")
-	p.click(".confirm .danger", "")
-	p.shows(".timeline", "Nothing was recorded")
+	p.Click("button", "Forget everything")
+	p.Click(".confirm .danger", "")
+	p.Shows(".timeline", "Nothing was recorded")
 	if n := f.opts.Memory.Status(t.Context()).Entries; n != 0 {
 		t.Errorf("%d entries are left", n)
 	}

@@ -18,10 +18,16 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"deskhand/internal/config"
+	"deskhand/internal/console/consoletest"
 	"deskhand/internal/policy"
 	"deskhand/internal/testdesk"
 	"deskhand/internal/tools"
 )
+
+func TestMain(m *testing.M) {
+	m.Run()
+	consoletest.CloseBrowser()
+}
 
 const hostile = `<img src=x onerror="window.broken=1"></bdi><script>window.broken=1</script>`
 
@@ -45,107 +51,107 @@ func (f *fixture) awaitSettings(what string, done func(config.Settings) bool) {
 func TestLinkOpensThePageOnceAndLeavesNoSecretOnScreen(t *testing.T) {
 	link := newFixture(t).link()
 	base, _, _ := strings.Cut(link, "#")
-	p := openTab(t, link)
-	p.shows(".hero", "Agents can use this computer")
-	p.await(`[location.href, document.title, document.cookie, localStorage.length]`, base+","+policy.PageMarker+",,0")
-	p.do(chromedp.Reload())
-	p.shows(".hero", "Agents can use this computer")
+	p := consoletest.Open(t, link)
+	p.Shows(".hero", "Agents can use this computer")
+	p.Await(`[location.href, document.title, document.cookie, localStorage.length]`, base+","+policy.PageMarker+",,0")
+	p.Do(chromedp.Reload())
+	p.Shows(".hero", "Agents can use this computer")
 
 	// In the same tab, a file that lacks the marker cannot reach the token.
-	p.do(chromedp.Navigate(base + "icon.svg"))
-	if got := p.eval(`sessionStorage.length`); !strings.Contains(got, "SecurityError") {
+	p.Do(chromedp.Navigate(base + "icon.svg"))
+	if got := p.Eval(`sessionStorage.length`); !strings.Contains(got, "SecurityError") {
 		t.Errorf("another document of the page's origin read its storage: %s", got)
 	}
-	second := openTab(t, link)
-	second.shows(".locked", "deskhand open")
-	second.await(`$("[role=switch]")`, "null")
+	second := consoletest.Open(t, link)
+	second.Shows(".locked", "deskhand open")
+	second.Await(`$("[role=switch]")`, "null")
 }
 
 func TestHostileTextStaysText(t *testing.T) {
 	f := busy(t, hostile)
 	call[any](f, "settings", object{"exclude_apps": []string{hostile + "2"}})
 	f.edit("# The exclusion is gone.")
-	p := openTab(t, f.link())
+	p := consoletest.Open(t, f.link())
 	for _, part := range []string{".actions", ".agents", ".live .caption", ".pending"} {
-		p.shows(part, hostile)
+		p.Shows(part, hostile)
 	}
-	p.click(".thumbnails button", "")
-	p.shows("dialog", hostile)
-	p.await(`[window.broken, root.querySelectorAll("script, img[src=x]").length]`, ",0")
+	p.Click(".thumbnails button", "")
+	p.Shows("dialog", hostile)
+	p.Await(`[window.broken, root.querySelectorAll("script, img[src=x]").length]`, ",0")
 }
 
 func TestPictureShowsThePointAndGoesWhenItsAppIsExcluded(t *testing.T) {
 	f := busy(t, "diary")
-	p := openTab(t, f.link())
-	p.click(".actions button", "Show where")
-	p.await(`(() => {
+	p := consoletest.Open(t, f.link())
+	p.Click(".actions button", "Show where")
+	p.Await(`(() => {
 		const image = $("dialog img").getBoundingClientRect(), point = $("dialog .point").getBoundingClientRect();
 		return [point.x + point.width / 2 - image.x, point.y + point.height / 2 - image.y].map(Math.floor) })()`, "100,150")
-	if !p.marked() {
+	if !p.Marked() {
 		t.Error("with a dialog open, the accessibility tree lacks the marker")
 	}
 	f.edit(`exclude_apps = ["diary"]`)
-	p.await(`root.querySelectorAll("img, dialog").length`, "0")
+	p.Await(`root.querySelectorAll("img, dialog").length`, "0")
 }
 
 func TestLiveViewFollowsTheWindowOnlyWhileItIsSeen(t *testing.T) {
 	f := busy(t, "editor")
-	p := openTab(t, f.link())
-	p.await(`$(".live img").src`, dataURL(plain(color.White)))
+	p := consoletest.Open(t, f.link())
+	p.Await(`$(".live img").src`, dataURL(plain(color.White)))
 	f.desk.paint(color.Black)
-	p.await(`$(".live img").src`, dataURL(plain(color.Black)))
+	p.Await(`$(".live img").src`, dataURL(plain(color.Black)))
 	testdesk.EventuallyEqual(t, "watchers of a seen window", 1, f.desk.watchers.Load)
-	p.click("[role=tab]", "Settings")
+	p.Click("[role=tab]", "Settings")
 	testdesk.EventuallyEqual(t, "watchers on another tab", 0, f.desk.watchers.Load)
 }
 
 func TestKeyboardWorksTheSwitchAndTheTabs(t *testing.T) {
 	f := busy(t, "editor")
-	p := openTab(t, f.link())
-	p.shows(".hero", "Agents can use")
-	p.keys(kb.Tab + " ")
-	p.shows(".hero", "Computer use is off")
+	p := consoletest.Open(t, f.link())
+	p.Shows(".hero", "Agents can use")
+	p.Keys(kb.Tab + " ")
+	p.Shows(".hero", "Computer use is off")
 	f.awaitSettings("the switch is off", func(s config.Settings) bool { return !s.Enabled })
-	p.keys(kb.Enter) // The news left the focus where it was.
+	p.Keys(kb.Enter) // The news left the focus where it was.
 	f.awaitSettings("the switch is on", func(s config.Settings) bool { return s.Enabled })
-	p.keys(kb.Tab + kb.ArrowLeft + kb.Tab + "diary" + kb.Tab + kb.Tab + kb.Tab + kb.Enter)
+	p.Keys(kb.Tab + kb.ArrowLeft + kb.Tab + "diary" + kb.Tab + kb.Tab + kb.Tab + kb.Enter)
 	f.awaitSettings("the app is excluded", func(s config.Settings) bool { return slices.Equal(s.ExcludeApps, []string{"diary"}) })
 }
 
 func TestSettingsFormSavesOnlyWhatWasEdited(t *testing.T) {
 	f := newFixture(t)
-	p := openTab(t, f.link())
-	p.click("[role=tab]", "Settings")
-	p.fill("exclude_sites", "https://Bank.example/login")
-	p.fill("retention_days", "0")
+	p := consoletest.Open(t, f.link())
+	p.Click("[role=tab]", "Settings")
+	p.Fill("exclude_sites", "https://Bank.example/login")
+	p.Fill("retention_days", "0")
 	f.edit("interval_seconds = 60")
-	p.await(`$("[name=interval_seconds]").value`, "60")
-	p.click("button", "Save")
-	p.shows(".savebar", "from 1 to 3650")
+	p.Await(`$("[name=interval_seconds]").value`, "60")
+	p.Click("button", "Save")
+	p.Shows(".savebar", "from 1 to 3650")
 
-	p.fill("retention_days", "7")
-	p.click("button", "Save")
-	p.shows(".savebar", "Saved")
+	p.Fill("retention_days", "7")
+	p.Click("button", "Save")
+	p.Shows(".savebar", "Saved")
 	if s := f.now().Settings; s.RetentionDays != 7 || s.IntervalSeconds != 60 || !slices.Equal(s.ExcludeSites, []string{"bank.example"}) {
 		t.Errorf("the settings are %+v", s)
 	}
-	p.await(`$("[name=exclude_sites]").value`, "bank.example")
+	p.Await(`$("[name=exclude_sites]").value`, "bank.example")
 }
 
 func TestLooseningEditWaitsForThePerson(t *testing.T) {
 	f := newFixture(t)
 	f.edit(`exclude_apps = ["diary"]`)
-	p := openTab(t, f.link())
+	p := consoletest.Open(t, f.link())
 	f.edit(`exclude_apps = []`)
-	p.shows(".pending del", "diary")
-	p.click("button", "Keep my limits")
-	p.await(`$(".pending")`, "null")
+	p.Shows(".pending del", "diary")
+	p.Click("button", "Keep my limits")
+	p.Await(`$(".pending")`, "null")
 	if file, _ := os.ReadFile(f.settings.Path()); !strings.Contains(string(file), "diary") {
 		t.Errorf("after the refusal the file says %s", file)
 	}
 
 	f.edit(`exclude_apps = []`)
-	p.click("button:enabled", "Approve")
+	p.Click("button:enabled", "Approve")
 	f.awaitSettings("the edit is in force", func(s config.Settings) bool { return len(s.ExcludeApps) == 0 })
 }
 
@@ -154,16 +160,16 @@ func TestFaultsAreShownWithTheirFix(t *testing.T) {
 	server := NewServer(f.Console)
 	defer server.Close()
 	link, _ := server.Link()
-	p := openTab(t, link)
-	p.shows(".permissions", "Install at-spi2-core")
-	p.click(".driver button", "Stop")
-	p.shows(".toast", "the desk is stuck")
+	p := consoletest.Open(t, link)
+	p.Shows(".permissions", "Install at-spi2-core")
+	p.Click(".driver button", "Stop")
+	p.Shows(".toast", "the desk is stuck")
 	f.edit("enabled = maybe")
-	p.shows(".notice", "config.toml")
-	p.await(`$("[role=switch]").ariaChecked`, "false")
+	p.Shows(".notice", "config.toml")
+	p.Await(`$("[role=switch]").ariaChecked`, "false")
 	server.Close()
-	p.shows(".offline", "deskhand is not answering")
-	p.await(`$("[role=switch]")`, "null")
+	p.Shows(".offline", "deskhand is not answering")
+	p.Await(`$("[role=switch]")`, "null")
 }
 
 // overflowing lists what sticks out of the side of the page.
@@ -173,37 +179,37 @@ const overflowing = `[...root.querySelectorAll(".card, .hero, .notice, [role=tab
 func TestEveryLanguageFitsASidePanel(t *testing.T) {
 	f := busy(t, strings.Repeat("W", 300))
 	f.edit("retention_days = 90")
-	p := openTab(t, f.link())
-	p.resize(320)
+	p := consoletest.Open(t, f.link())
+	p.Resize(320)
 	for tag, heading := range map[string]string{"fr": "Les agents", "zh-Hans": "智能体", "zh-Hant": "代理程式", "en": "Agents can"} {
-		p.click("#tab-settings", "")
-		p.eval(`($("[name=language]").value = args[0], $("[name=language]").dispatchEvent(new Event("change")))`, tag)
-		p.shows(".hero", heading)
-		p.await(`[$(".root").lang, document.title, root.activeElement.name]`, tag+","+policy.PageMarker+",language")
+		p.Click("#tab-settings", "")
+		p.Eval(`($("[name=language]").value = args[0], $("[name=language]").dispatchEvent(new Event("change")))`, tag)
+		p.Shows(".hero", heading)
+		p.Await(`[$(".root").lang, document.title, root.activeElement.name]`, tag+","+policy.PageMarker+",language")
 		for _, name := range []string{"activity", "memory", "settings"} {
-			p.click("#tab-"+name, "")
-			p.await(overflowing, "")
+			p.Click("#tab-"+name, "")
+			p.Await(overflowing, "")
 		}
-		if !p.marked() {
+		if !p.Marked() {
 			t.Errorf("in %s, the accessibility tree lacks the marker", tag)
 		}
 	}
 }
 
 func TestLanguageFollowsTheBrowser(t *testing.T) {
-	p := openTab(t, newFixture(t).link())
+	p := consoletest.Open(t, newFixture(t).link())
 	for wanted, want := range map[string]string{"zh-CN": "zh-Hans", "zh-TW": "zh-Hant", "zh-HK": "zh-Hant", "de,fr-CA": "fr", "!,ja": "en"} {
-		if got := p.eval(`import("./words.js").then((m) => new m.Words(args[0].split(",")).language)`, wanted); got != want {
+		if got := p.Eval(`import("./words.js").then((m) => new m.Words(args[0].split(",")).language)`, wanted); got != want {
 			t.Errorf("%s gives %s, want %s", wanted, got, want)
 		}
 	}
 }
 
 func TestThemeFollowsTheSystem(t *testing.T) {
-	p := openTab(t, newFixture(t).link())
+	p := consoletest.Open(t, newFixture(t).link())
 	for _, scheme := range []string{"dark", "light"} {
-		p.prefer(scheme)
-		p.await(`getComputedStyle($(".root")).backgroundColor.match(/\d+/)[0] < 128`, strconv.FormatBool(scheme == "dark"))
+		p.Prefer(scheme)
+		p.Await(`getComputedStyle($(".root")).backgroundColor.match(/\d+/)[0] < 128`, strconv.FormatBool(scheme == "dark"))
 	}
 }
 
@@ -234,14 +240,14 @@ func TestHostMountsThePageOverItsOwnTransport(t *testing.T) {
 	host := httptest.NewServer(mux)
 	t.Cleanup(host.Close)
 
-	p := openTab(t, host.URL)
-	p.await(`$(".thumbnails img").naturalWidth`, "400")
-	p.await(`[getComputedStyle($(".hero p")).letterSpacing, getComputedStyle(document.querySelector(".card")).padding]`, "normal,0px")
-	p.await(overflowing, "")
-	p.click("[role=switch]", "")
-	p.shows(".hero", "est coupé")
-	if f.now().Settings.Enabled || !p.marked() {
-		t.Errorf("the switch is on: %v; the marker is there: %v", f.now().Settings.Enabled, p.marked())
+	p := consoletest.Open(t, host.URL)
+	p.Await(`$(".thumbnails img").naturalWidth`, "400")
+	p.Await(`[getComputedStyle($(".hero p")).letterSpacing, getComputedStyle(document.querySelector(".card")).padding]`, "normal,0px")
+	p.Await(overflowing, "")
+	p.Click("[role=switch]", "")
+	p.Shows(".hero", "est coupé")
+	if f.now().Settings.Enabled || !p.Marked() {
+		t.Errorf("the switch is on: %v; the marker is there: %v", f.now().Settings.Enabled, p.Marked())
 	}
-	p.await(`(unmount(), panel.childElementCount)`, "0")
+	p.Await(`(unmount(), panel.childElementCount)`, "0")
 }

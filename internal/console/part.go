@@ -41,7 +41,7 @@ func Part(d *daemon.Daemon) (stop func(), err error) {
 	d.Handle(callRequest, daemon.Typed(func(ctx context.Context, r request) (Answer, error) {
 		return c.Call(ctx, r.Method, r.Params), nil
 	}))
-	undo := []func(){c.Close, d.Tools.Subscribe(c.Record), d.Subscribe(c.deskChanged), d.Tools.OnConnect(func() {
+	undo := []func(){c.Close, d.Tools.Subscribe(c.Record), d.Subscribe(c.deskChanged), d.Tools.OnOffChord(c.deskChanged), d.Tools.OnConnect(func() {
 		desk.note("started", "")
 		c.Changed()
 	})}

@@ -28,9 +28,10 @@ const (
 
 // A Driver is the state of the connection to the desktop.
 type Driver struct {
-	State   string        `json:"state"`
-	Backend string        `json:"backend,omitempty"`
-	Events  []DriverEvent `json:"events"` // newest first
+	State      string        `json:"state"`
+	Backend    string        `json:"backend,omitempty"`
+	HearsChord bool          `json:"hears_chord,omitempty"` // the off chord works
+	Events     []DriverEvent `json:"events"`                // newest first
 }
 
 // A DriverEvent is one line of the driver's log.

@@ -99,11 +99,24 @@ func (s *Service) OnConnect(connected func()) (cancel func()) {
 // offChord is the state of the chord that turns the switch off.
 type offChord struct {
 	unsubscribe func()
+	changes     subscribers[struct{}]
 
 	mu      sync.Mutex
 	name    string
 	release context.CancelFunc
 	err     error // why it is not held
+}
+
+// HoldsOffChord reports whether the open connection listens for the off chord.
+func (s *Service) HoldsOffChord() bool {
+	s.offChord.mu.Lock()
+	defer s.offChord.mu.Unlock()
+	return s.offChord.name != "" && s.offChord.err == nil
+}
+
+// OnOffChord calls changed whenever [Service.HoldsOffChord] may give something new.
+func (s *Service) OnOffChord(changed func()) (cancel func()) {
+	return s.offChord.changes.add(func(struct{}) { changed() })
 }
 
 // holdOffChord takes the chord of the settings on a new connection, or a new chord
@@ -124,6 +137,8 @@ func (s *Service) holdOffChord(connected bool) {
 	defer release()
 	c.name, c.release, c.err = settings.OffChord, release, nil
 	c.mu.Unlock()
+	c.changes.publish(struct{}{})
+	defer c.changes.publish(struct{}{})
 
 	chord, err := desktop.ParseChord(settings.OffChord)
 	if err == nil {

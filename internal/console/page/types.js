@@ -42,7 +42,7 @@
  * @typedef {{name: string, from: string, to: string}} Change The values are written as in TOML.
  * @typedef {"idle" | "running" | "stopped" | "failed"} DriverState
  * @typedef {{at: string, kind: "started" | "stopped" | "recovered" | "failed", detail?: string}} DriverEvent
- * @typedef {{state: DriverState, backend?: string, events: DriverEvent[]}} Driver
+ * @typedef {{state: DriverState, backend?: string, hears_chord?: boolean, events: DriverEvent[]}} Driver
  * @typedef {{ability: string, ok: boolean, detail?: string, fix?: string}} Check
  * @typedef {{name: string, since: string, desktop?: string}} Agent
  * @typedef {{id: number, app: string, title: string}} Window

@@ -46,7 +46,7 @@ export default {
   "pictures.alt": "Image de {app}",
   "pictures.empty": "Aucune image pour l’instant.",
   actions: "Actions récentes",
-  "actions.help": "Le texte saisi n’est jamais affiché",
+  "actions.help": "Le texte saisi n’est jamais listé",
   "actions.empty": "Aucun agent n’a encore agi.",
   "actions.typed": "{n} caractère|{n} caractères",
   "actions.where": "Voir où",
@@ -122,6 +122,7 @@ export default {
   "permissions.again": "Revérifier",
   "permissions.stopped": "Démarrez le pilote pour les vérifier.",
   "ability.desktop": "Bureau",
+  "ability.windows": "Liste des fenêtres",
   "ability.accessibility": "Lecture des fenêtres",
   "ability.screen_recording": "Capture d’images",
   "ability.off_chord": "Raccourci pour couper l’accès",
@@ -169,7 +170,7 @@ export default {
   "memory.off": "Désactivée",
   "memory.off.help":
     "Activez-la pour garder le texte de la fenêtre au premier plan et le retrouver plus tard, vous et vos agents. Elle ne garde aucune image et ignore les mots de passe, les fenêtres privées et ce que vous excluez.",
-  "memory.recording": "Enregistre",
+  "memory.recording": "Enregistrement",
   "memory.recording.help":
     "Le texte de la fenêtre au premier plan est gardé {n} jour sur cet ordinateur.|Le texte de la fenêtre au premier plan est gardé {n} jours sur cet ordinateur.",
   "memory.paused": "En pause",

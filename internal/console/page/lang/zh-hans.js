@@ -121,6 +121,7 @@ export default {
   "permissions.again": "重新检查",
   "permissions.stopped": "启动驱动后即可检查。",
   "ability.desktop": "桌面",
+  "ability.windows": "列出窗口",
   "ability.accessibility": "读取窗口",
   "ability.screen_recording": "截取画面",
   "ability.off_chord": "关闭开关的快捷键",

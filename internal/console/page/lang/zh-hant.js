@@ -121,6 +121,7 @@ export default {
   "permissions.again": "重新檢查",
   "permissions.stopped": "啟動驅動程式後即可檢查。",
   "ability.desktop": "桌面",
+  "ability.windows": "列出視窗",
   "ability.accessibility": "讀取視窗",
   "ability.screen_recording": "擷取畫面",
   "ability.off_chord": "關閉開關的快速鍵",

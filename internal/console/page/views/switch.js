@@ -38,7 +38,7 @@ export function switchView({ client, words, attempt }) {
       control.ariaChecked = String(on);
       setText(title, words.say(`switch.${mood}`));
       setText(detail, words.say(`switch.${mood}.help`));
-      chord.hidden = !on || !settings.off_chord || driver.state !== "running"; // Only a running driver hears it.
+      chord.hidden = !on || !driver.hears_chord;
       const keys = settings.off_chord.split(/\+(?!$)/).map((key) => h("kbd", {}, key));
       fill(chord, words.say("switch.chord"), h("span", {}, ...keys));
     },

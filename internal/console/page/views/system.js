@@ -104,7 +104,7 @@ export function permissionsView({ client, words }) {
   return {
     element: card("permissions", words.say("permissions"), again, note, list, ask),
     update({ driver }, visible) {
-      const key = visible ? driver.state : "";
+      const key = visible ? `${driver.state} ${driver.hears_chord}` : "";
       if (visible && key !== checkedFor) void check(false);
       checkedFor = key;
     },

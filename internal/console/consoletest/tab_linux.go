@@ -1,4 +1,4 @@
-package console
+package consoletest
 
 import (
 	"context"
@@ -16,9 +16,9 @@ import (
 	"deskhand/internal/testdesk"
 )
 
-// A tab is the page in a real, headless Chromium. Selectors are looked up in the
+// A Tab is the page in a real, headless Chromium. Selectors are looked up in the
 // page's shadow tree, and input arrives as the person's would.
-type tab struct {
+type Tab struct {
 	tb  testing.TB
 	ctx context.Context //nolint:containedctx // chromedp's handle on a tab is a context.
 }
@@ -41,13 +41,11 @@ var browser = sync.OnceValues(func() (context.Context, error) {
 
 var closeBrowser = func() {}
 
-func TestMain(m *testing.M) {
-	m.Run()
-	closeBrowser()
-}
+// CloseBrowser ends the Chromium that the tabs share, for the end of TestMain.
+func CloseBrowser() { closeBrowser() }
 
-// openTab shows an address. A script error or a breach of the content policy fails the test.
-func openTab(tb testing.TB, address string) *tab {
+// Open shows an address. A script error or a breach of the content policy fails the test.
+func Open(tb testing.TB, address string) *Tab {
 	tb.Helper()
 	parent, err := browser()
 	if err != nil {
@@ -67,32 +65,35 @@ func openTab(tb testing.TB, address string) *tab {
 		closeTab()
 		reader.Wait()
 	})
-	p := &tab{tb, ctx}
-	p.resize(1280)
-	p.do(chromedp.Navigate(address))
+	p := &Tab{tb, ctx}
+	p.Resize(1280)
+	p.Do(chromedp.Navigate(address))
 	return p
 }
 
-func (p *tab) check(err error) {
+func (p *Tab) check(err error) {
 	p.tb.Helper()
 	if err != nil {
 		p.tb.Fatal(err)
 	}
 }
 
-func (p *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+// Do runs steps in the tab.
+func (p *Tab) Do(steps ...chromedp.Action[chromedp.Void]) {
 	p.tb.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, testdesk.Patience)
 	defer cancel()
 	p.check(chromedp.Do(ctx, steps...))
 }
 
-func (p *tab) resize(width int64) {
+// Resize sets the width of the viewport.
+func (p *Tab) Resize(width int64) {
 	p.tb.Helper()
-	p.do(chromedp.EmulateViewport(width, 900))
+	p.Do(chromedp.EmulateViewport(width, 900))
 }
 
-func (p *tab) prefer(scheme string) {
+// Prefer sets the colour scheme of the system, light or dark.
+func (p *Tab) Prefer(scheme string) {
 	p.tb.Helper()
 	_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
@@ -100,9 +101,9 @@ func (p *tab) prefer(scheme string) {
 	p.check(err)
 }
 
-// eval returns the value of an expression as text, or what it threw. In it, root
+// Eval returns the value of an expression as text, or what it threw. In it, root
 // is the shadow root, $ finds an element there, and args holds the arguments.
-func (p *tab) eval(expression string, args ...string) string {
+func (p *Tab) Eval(expression string, args ...string) string {
 	list, _ := json.Marshal(args)
 	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[string](`{
 		const root = document.querySelector("[data-deskhand]")?.shadowRoot, $ = (s) => root.querySelector(s);
@@ -114,17 +115,17 @@ func (p *tab) eval(expression string, args ...string) string {
 	return value
 }
 
-// await waits until an expression has the wanted value.
-func (p *tab) await(expression, want string) {
+// Await waits until an expression has the wanted value.
+func (p *Tab) Await(expression, want string) {
 	p.tb.Helper()
-	testdesk.EventuallyEqual(p.tb, expression, want, func() string { return p.eval(expression) })
+	testdesk.EventuallyEqual(p.tb, expression, want, func() string { return p.Eval(expression) })
 }
 
-// shows waits until the visible text of an element contains text.
-func (p *tab) shows(selector, text string) {
+// Shows waits until the visible text of an element contains text.
+func (p *Tab) Shows(selector, text string) {
 	p.tb.Helper()
 	testdesk.EventuallyEqual(p.tb, "the text of "+selector, text, func() string {
-		got := p.eval(`$(args[0]).checkVisibility() ? $(args[0]).innerText : ""`, selector)
+		got := p.Eval(`$(args[0]).checkVisibility() ? $(args[0]).innerText : ""`, selector)
 		if strings.Contains(got, text) {
 			return text
 		}
@@ -132,35 +133,36 @@ func (p *tab) shows(selector, text string) {
 	})
 }
 
-// click clicks the first element that matches selector and contains text, once the pointer can reach it.
-func (p *tab) click(selector, text string) {
+// Click clicks the first element that matches selector and contains text, once the pointer can reach it.
+func (p *Tab) Click(selector, text string) {
 	p.tb.Helper()
 	var x, y float64
 	testdesk.Eventually(p.tb, fmt.Sprintf("%s with %q can be clicked", selector, text), func() bool {
-		_, err := fmt.Sscanf(p.eval(`(() => {
+		_, err := fmt.Sscanf(p.Eval(`(() => {
 			const e = [...root.querySelectorAll(args[0])].find((e) => e.checkVisibility() && e.textContent.includes(args[1]));
 			e.scrollIntoView({block: "center"});
 			const r = e.getBoundingClientRect(), at = [r.x + r.width / 2, r.y + r.height / 2];
 			return e.contains(root.elementFromPoint(...at)) && at })()`, selector, text), "%g,%g", &x, &y)
 		return err == nil
 	})
-	p.do(chromedp.MouseClickXY(x, y))
+	p.Do(chromedp.MouseClickXY(x, y))
 }
 
-func (p *tab) keys(keys string) {
+// Keys presses keys.
+func (p *Tab) Keys(keys string) {
 	p.tb.Helper()
-	p.do(chromedp.KeyEvent(keys))
+	p.Do(chromedp.KeyEvent(keys))
 }
 
-// fill replaces the text of the control with this name.
-func (p *tab) fill(name, text string) {
+// Fill replaces the text of the control with this name.
+func (p *Tab) Fill(name, text string) {
 	p.tb.Helper()
-	p.click("[name="+name+"]", "")
-	p.do(chromedp.KeyEvent("a", chromedp.KeyModifiers(chromedp.ModifierCtrl)), chromedp.KeyEvent(text))
+	p.Click("[name="+name+"]", "")
+	p.Do(chromedp.KeyEvent("a", chromedp.KeyModifiers(chromedp.ModifierCtrl)), chromedp.KeyEvent(text))
 }
 
-// marked reports whether the accessibility tree holds the region that the gate looks for.
-func (p *tab) marked() bool {
+// Marked reports whether the accessibility tree holds the region that the gate looks for.
+func (p *Tab) Marked() bool {
 	p.tb.Helper()
 	tree, err := chromedp.Call(p.ctx, accessibility.GetFullAXTree, accessibility.GetFullAXTreeParams{})
 	p.check(err)
@@ -172,4 +174,28 @@ func (p *tab) marked() bool {
 		}
 	}
 	return false
+}
+
+// Close closes the tab, as the person would.
+func (p *Tab) Close() {
+	p.tb.Helper()
+	p.check(chromedp.Cancel(p.ctx))
+}
+
+// Screenshot returns the whole page as a PNG.
+func (p *Tab) Screenshot() []byte {
+	p.tb.Helper()
+	png, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
+	p.check(err)
+	return png
+}
+
+// Link returns the address that `deskhand open --print` gives.
+func Link(tb testing.TB, h *testdesk.Deskhand) string {
+	tb.Helper()
+	r := h.Run("open", "--print")
+	if r.Exit != 0 {
+		tb.Fatalf("open --print: %+v", r)
+	}
+	return strings.TrimSpace(r.Stdout)
 }

@@ -1,0 +1,2 @@
+// Package consoletest drives the Computer page in a real Chromium, on Linux.
+package consoletest
