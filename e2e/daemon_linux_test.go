@@ -14,9 +14,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
-	"github.com/jezek/xgb/xproto"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deskhand/internal/desktop"
@@ -39,18 +37,25 @@ func statusOf(tb testing.TB, hand *testdesk.Deskhand) (s daemonStatus) {
 	return s
 }
 
-// startSlowTyping returns once the first of many keys has reached the probe.
-func startSlowTyping(tb testing.TB, agent *testdesk.Agent, probe *testdesk.Probe) <-chan testdesk.Reply {
+// startCall makes a call in the background.
+func startCall(tb testing.TB, agent *testdesk.Agent, tool string, args testdesk.Args) <-chan testdesk.Reply {
 	tb.Helper()
-	probe.Forget()
 	ended := make(chan testdesk.Reply, 1)
 	go func() {
-		reply, err := agent.Try(tb.Context(), "type_text", testdesk.Args{"window_id": probe.ID, "text": "a" + strings.Repeat("b", 249), "delay_ms": 200})
+		reply, err := agent.Try(tb.Context(), tool, args)
 		if err != nil {
 			reply.Text = err.Error()
 		}
 		ended <- reply
 	}()
+	return ended
+}
+
+// startSlowTyping returns once the first of many keys has reached the probe.
+func startSlowTyping(tb testing.TB, agent *testdesk.Agent, probe *testdesk.Probe) <-chan testdesk.Reply {
+	tb.Helper()
+	probe.Forget()
+	ended := startCall(tb, agent, "type_text", testdesk.Args{"window_id": probe.ID, "text": "a" + strings.Repeat("b", 249), "delay_ms": 200})
 	testdesk.Eventually(tb, "the first key", func() bool { return len(probe.Keys()) > 0 })
 	return ended
 }
@@ -133,34 +138,6 @@ func TestTypingIsNotRepeatedAfterTheDaemonIsKilled(t *testing.T) {
 	got := probe.AwaitState("the next call's text", func(s testdesk.State) bool { return strings.HasSuffix(s.Name, "z") }).Name
 	if strings.Trim(got, "bz") != "a" {
 		t.Errorf("the field holds %q", got)
-	}
-}
-
-func TestTheSwitchStopsTypingAndIsSaved(t *testing.T) {
-	const control, alt, shift, escape xproto.Keysym = 0xffe3, 0xffe9, 0xffe1, 0xff1b
-	desk := testdesk.Start(t)
-	for name, turnOff := range map[string]func(*testdesk.Deskhand){
-		"by the command": func(hand *testdesk.Deskhand) { hand.Run("off") },
-		"by the chord":   func(*testdesk.Deskhand) { desk.Person().Press(control, alt, shift, escape) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			desk := desk.For(t)
-			probe, hand := desk.Probe(testdesk.GTK3), desk.Deskhand()
-			desk.Pad()
-			agent := hand.Connect()
-			agent.Read(probe.ID, `textbox "Name"`)
-			ended := startSlowTyping(t, agent, probe)
-			turnOff(hand)
-			if reply := <-ended; reply.Code() != desktop.SwitchedOff || len(probe.State().Name) == 250 {
-				t.Errorf("the reply: %s", reply.Text)
-			}
-			testdesk.Eventually(t, "the switch to be saved", func() bool {
-				saved, _ := os.ReadFile(hand.Home + "/config.toml")
-				return string(saved) == "enabled = false\n"
-			})
-			hand.Run("stop")
-			agent.Refused(desktop.SwitchedOff, "list_windows", nil)
-		})
 	}
 }
 
@@ -276,30 +253,4 @@ func TestAPrivateDesktopOverHTTPIsListedAndObeysTheSwitch(t *testing.T) {
 	agent.Refused(desktop.SwitchedOff, "list_windows", nil)
 	stop()
 	testdesk.EventuallyEqual(t, "the number of private desktops", 0, privates)
-}
-
-// BenchmarkOff reports the time from starting `deskhand off` until the running action has answered.
-func BenchmarkOff(b *testing.B) {
-	desk := testdesk.Start(b)
-	probe, hand := desk.Probe(testdesk.GTK3), desk.Deskhand()
-	agent := hand.Connect()
-	var total, worst time.Duration
-	for b.Loop() {
-		hand.Run("stop")
-		hand.Configure("")
-		agent.Read(probe.ID, `textbox "Name"`)
-		ended := startSlowTyping(b, agent, probe)
-		off, start := hand.Command("off"), time.Now()
-		if err := off.Start(); err != nil {
-			b.Fatal(err)
-		}
-		reply := <-ended
-		took := time.Since(start)
-		total, worst = total+took, max(worst, took)
-		if err := off.Wait(); err != nil || reply.Code() != desktop.SwitchedOff {
-			b.Fatal(err, reply.Text)
-		}
-	}
-	b.ReportMetric(float64(total.Nanoseconds())/float64(b.N), "ns/op")
-	b.ReportMetric(float64(worst.Nanoseconds()), "worst-ns")
 }

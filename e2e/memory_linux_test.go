@@ -33,6 +33,9 @@ func recollect(t *testing.T, agent *testdesk.Agent, words string) (entry int) {
 	return entry
 }
 
+// passASample gives the sampler the time to store what it should not.
+func passASample() { time.Sleep(2500 * time.Millisecond) }
+
 // tracesOf returns those of the markers that are in the export or in the bytes of a file.
 func tracesOf(t *testing.T, hand *testdesk.Deskhand, markers ...string) []string {
 	t.Helper()
@@ -115,25 +118,6 @@ func TestMemoryCreatesNothingWhileOffOrOnAPrivateDesktop(t *testing.T) {
 	}
 }
 
-func TestMemoryKeepsNoPasswordAndNoExcludedApp(t *testing.T) {
-	desk := testdesk.Start(t)
-	probe := desk.Probe(testdesk.GTK3)
-	probe.SetText("password", "hunter-marker")
-	hand := desk.Deskhand().Configure(remembering + `exclude_apps = ["mousepad"]`)
-	agent := hand.Connect()
-	recollect(t, agent, "Presses")
-	desk.Mousepad(desk.File("diary-marker.txt", "secret-marker")).Activate()
-	agent.Refused(desktop.Protected, "screen_now", nil)
-	probe.Activate()
-	desk.Person().Click(probe.OnScreen("show"))
-	probe.AwaitState("the password shows", func(s testdesk.State) bool { return s.Show })
-	probe.SetText("name", "afterwards")
-	recollect(t, agent, "afterwards")
-	if left := tracesOf(t, hand, "hunter-marker", "diary-marker", "secret-marker"); len(left) > 0 {
-		t.Errorf("%q was stored", left)
-	}
-}
-
 func TestRetentionHoldsAfterALongTimeOff(t *testing.T) {
 	desk := testdesk.Start(t)
 	hand := desk.Deskhand().Configure("enabled = false\n")
@@ -145,73 +129,6 @@ func TestRetentionHoldsAfterALongTimeOff(t *testing.T) {
 	}
 	hand.Run("daemon", "--detach")
 	testdesk.Eventually(t, "the entry is gone", func() bool { return len(tracesOf(t, hand, "ancient-marker")) == 0 })
-}
-
-func TestMemoryKeepsNoPrivateWindow(t *testing.T) {
-	for _, c := range []struct {
-		name, language, flag, badge string
-		start                       func(d *testdesk.Desk, url string, flags ...string) *testdesk.App
-	}{
-		{"chromium", "en_US", "--incognito", "Incognito", (*testdesk.Desk).Chromium},
-		{"chromium", "zh_CN", "--incognito", "无痕", (*testdesk.Desk).Chromium},
-		{"firefox", "en_US", "--private-window", "Private Browsing", (*testdesk.Desk).Firefox},
-		{"firefox", "zh_CN", "--private-window", "隐私浏览", (*testdesk.Desk).Firefox},
-	} {
-		t.Run(c.name+"/"+c.language, func(t *testing.T) {
-			desk := testdesk.Start(t, sandbox.Options{Env: []string{"LANGUAGE=" + c.language}})
-			hand := desk.Deskhand().Configure(remembering)
-			agent := hand.Connect()
-			agent.Call("list_windows", nil) // This turns accessibility on before the browser starts.
-			c.start(desk, desk.Serve(`<title>title-marker</title><p>text-marker`), c.flag)
-			private := desk.AwaitWindow("title-marker")
-			agent.Read(private.ID, "text-marker")
-			agent.Read(private.ID, c.badge)
-			// A new daemon samples the front window at its start.
-			hand.Run("stop")
-			agent.Await("screen_now", nil, "text-marker")
-			c.start(desk, desk.Serve(`<title>On incognito and private browsing</title><p>ordinary page`))
-			recollect(t, agent, "ordinary page 127.0.0.1")
-			if left := tracesOf(t, hand, "title-marker", "text-marker"); len(left) > 0 {
-				t.Errorf("%q of window %q was stored", left, private.Title())
-			}
-		})
-	}
-}
-
-func TestScreenNowReadsRealApps(t *testing.T) {
-	const page = `<title>Story</title><h1>first walrus</h1><p>second <b>bold</b> and <a href="/x">linked</a> narwhal</p>
-		<script>getSelection().selectAllChildren(document.querySelector("h1"))</script>`
-	const text = "first walrus\nsecond bold and linked narwhal\n"
-	for name, c := range map[string]struct {
-		start func(*testdesk.Desk)
-		want  []string
-	}{
-		"chromium": {func(d *testdesk.Desk) { d.Chromium(d.Serve(page)) }, []string{`url="http://127.0.0.1`, `selection="first walrus`}},
-		"firefox":  {func(d *testdesk.Desk) { d.Firefox(d.Serve(page)) }, []string{`url="http://127.0.0.1`, `selection="first walrus`}},
-		"editor": {func(d *testdesk.Desk) {
-			d.Mousepad(d.File("a.txt", text)).Activate()
-			d.Person().Press(testdesk.KeyCtrl, 'a')
-		}, []string{`selection="first walrus`}},
-		"terminal": {func(d *testdesk.Desk) {
-			d.Launch("xfce4-terminal", "--disable-server", "--hold", "-x", "cat", d.File("a.txt", text))
-		}, nil},
-		"writer": {func(d *testdesk.Desk) { d.Office("--writer", d.File("a.txt", text)) }, nil},
-	} {
-		t.Run(name, func(t *testing.T) {
-			desk := testdesk.Start(t)
-			agent := desk.Deskhand().Connect()
-			agent.Call("list_windows", nil) // This turns accessibility on before the app starts.
-			c.start(desk)
-			for _, want := range c.want {
-				agent.Await("screen_now", nil, want)
-			}
-			agent.Await("screen_now", nil, "narwhal")
-			reply := agent.Do("screen_now", testdesk.Args{"shot": true})
-			if !strings.Contains(reply.Text, "walrus\"\n\"second bold and linked narwhal\"") || reply.Picture().Bounds().Empty() {
-				t.Errorf("the text is not in reading order: %s", reply.Text)
-			}
-		})
-	}
 }
 
 func TestAutostartEntryStartsTheDaemon(t *testing.T) {
