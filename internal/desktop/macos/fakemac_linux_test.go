@@ -43,6 +43,7 @@ type fakeMac struct {
 	presses  map[int]event // each button's latest event
 	clicks   int           // the number of the last press
 	held     sys.Flags     // the modifier keys that are down
+	holds    []sys.Flags   // every value that it has had
 	layout   []string
 	heard    []string               // the layout as of the last turn of the main run loop
 	withKeys map[int]map[int]string // what differs under Carbon's cmd (1) and shift (2)
@@ -310,7 +311,7 @@ func (m *fakeMac) post(args []any) {
 			w = nil
 		}
 	case e.kind == 12:
-		m.held = e.flags
+		m.held, m.holds = e.flags, append(m.holds, e.flags)
 	case isKey:
 		w = cmp.Or(m.keyThief, m.front).key
 	default:

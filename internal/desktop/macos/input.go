@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"image"
-	"slices"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/macos/sys"
@@ -20,6 +19,7 @@ type input struct {
 	target target
 	real   bool
 
+	down    sys.Flags       // the modifier keys that are down
 	held    []sys.Event     // the presses of the buttons that are down
 	last    sys.Event       // the latest pointer event
 	pressed image.Rectangle // where the window lay at the press
@@ -126,29 +126,27 @@ func (in *input) Key(ctx context.Context, c desktop.Chord) error {
 	if err := in.ready(ctx, true); err != nil {
 		return err
 	}
-	return in.holding(key.Flags, func() error { return in.stroke(key, "") })
+	return cmp.Or(in.hold(key.Flags), in.stroke(key, ""), in.hold(0))
 }
 
-// holding presses real modifier keys around send, since flags alone can stick
-// and some apps watch only the keys. Posted events carry just the flags.
-func (in *input) holding(flags sys.Flags, send func() error) error {
+// hold presses and releases real modifier keys until exactly these are down, since
+// flags alone can stick and some apps watch only the keys. Posted events carry just
+// the flags.
+func (in *input) hold(flags sys.Flags) error {
 	if !in.real {
-		return send()
+		return nil
 	}
-	var down sys.Flags
 	var errs []error
 	for _, m := range modifierKeys {
-		if flags&m.key.Flags != 0 {
-			down |= m.key.Flags
-			errs = append(errs, in.post(sys.Event{Type: sys.KeyDown, Code: m.key.Code, Flags: down}))
+		if (in.down^flags)&m.key.Flags == 0 {
+			continue
 		}
-	}
-	errs = append(errs, send())
-	for _, m := range slices.Backward(modifierKeys[:]) {
+		in.down ^= m.key.Flags
+		e := sys.Event{Type: sys.KeyUp, Code: m.key.Code, Flags: in.down}
 		if flags&m.key.Flags != 0 {
-			down &^= m.key.Flags
-			errs = append(errs, in.post(sys.Event{Type: sys.KeyUp, Code: m.key.Code, Flags: down}))
+			e.Type = sys.KeyDown
 		}
+		errs = append(errs, in.post(e))
 	}
 	return cmp.Or(errs...)
 }
@@ -188,6 +186,7 @@ func (in *input) Close() error {
 		up.Type, up.Button, up.Clicks, up.Flags, up.By = press.Type+1, press.Button, press.Clicks, 0, sys.Point{}
 		errs = append(errs, in.post(up))
 	}
+	errs = append(errs, in.hold(0))
 	if in.home != nil { // An event, unlike a warp, cannot overtake the click.
 		errs = append(errs, in.post(sys.Event{Type: sys.Moved, At: *in.home}))
 	}

@@ -191,6 +191,24 @@ func TestForegroundPointerIsGivenBack(t *testing.T) {
 	}
 }
 
+func TestModifierIsPressedOnceForAWholeDrag(t *testing.T) {
+	t.Parallel()
+	m := newMac(t)
+	f := m.form(m.launch("Notes", "test.notes"), "Form")
+	in := m.input(f.window, desktop.Foreground)
+	step := func(kind desktop.PointerKind, x int) desktop.PointerEvent {
+		return desktop.PointerEvent{Kind: kind, At: image.Pt(x, 200), Count: 1, Mods: desktop.Alt}
+	}
+	for _, events := range [][]desktop.PointerEvent{{step(desktop.Move, 20), step(desktop.Down, 20)}, {step(desktop.Move, 60)}, {step(desktop.Up, 60)}} {
+		must(t, in.Pointer(t.Context(), events))
+	}
+	must(t, in.Pointer(t.Context(), []desktop.PointerEvent{step(desktop.Down, 20)}))
+	must(t, in.Close()) // As when the call is cancelled half-way.
+	if got := locked(m, func() []sys.Flags { return m.holds }); !slices.Equal(got, []sys.Flags{sys.FlagOption, 0, sys.FlagOption, 0}) {
+		t.Errorf("the modifiers went through %x", got)
+	}
+}
+
 func TestClickNeverLandsOnAnotherWindow(t *testing.T) {
 	t.Parallel()
 	m := newMac(t)

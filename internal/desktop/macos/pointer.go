@@ -3,6 +3,7 @@
 package macos
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"slices"
@@ -30,7 +31,7 @@ const linesPerNotch = 3
 const postedHold = 30 * time.Millisecond
 
 // Pointer implements [desktop.Input].
-func (in *input) Pointer(ctx context.Context, events []desktop.PointerEvent) error {
+func (in *input) Pointer(ctx context.Context, events []desktop.PointerEvent) (err error) {
 	if !in.real {
 		if in.lib.CanAim() != nil {
 			return errBackground("of this version a click cannot be aimed at a window that is not in front")
@@ -39,6 +40,13 @@ func (in *input) Pointer(ctx context.Context, events []desktop.PointerEvent) err
 			return errBackground("a drag follows the real pointer, so it cannot be done in the background")
 		}
 	}
+	// Modifiers stay down for the whole click or drag. Pressed anew for each event,
+	// they would be the double tap that starts Dictation or Siri.
+	defer func() {
+		if len(in.held) == 0 {
+			err = cmp.Or(err, in.hold(0))
+		}
+	}()
 	for i, pe := range events {
 		// A release follows its press unasked: the app may answer nothing in between.
 		if i == 0 || len(in.held) == 0 {
@@ -81,13 +89,16 @@ func (in *input) point(ctx context.Context, pe desktop.PointerEvent) error {
 		}
 		in.home = &home
 	}
+	e.Flags = flagsOf(pe.Mods)
+	if err := in.hold(e.Flags); err != nil {
+		return err
+	}
 	// Apps learn what lies under the pointer from a move.
 	if pe.Kind != desktop.Move && len(in.held) == 0 && (in.last.Type == 0 || in.last.At != e.At) {
 		if err := in.post(e); err != nil {
 			return err
 		}
 	}
-	e.Flags = flagsOf(pe.Mods)
 	button := mouseButtons[pe.Button]
 	switch pe.Kind {
 	case desktop.Down:
@@ -113,7 +124,7 @@ func (in *input) point(ctx context.Context, pe desktop.PointerEvent) error {
 		}
 	}
 	in.last = e
-	return in.holding(e.Flags, func() error { return in.post(e) })
+	return in.post(e)
 }
 
 // aim returns a move to the event's place, on the window as it lies now.
