@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +14,8 @@ import (
 	"deskhand/internal/autostart"
 	"deskhand/internal/config"
 	"deskhand/internal/daemon"
+	"deskhand/internal/desktop/native"
+	"deskhand/internal/install"
 )
 
 // parent makes cmd a group of subcommands, which refuses any other name.
@@ -33,15 +36,131 @@ func parent(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
 }
 
 func newInstallCommand() *cobra.Command {
-	return parent(&cobra.Command{Use: "install", Short: "Set deskhand up to start at login", GroupID: groupSetup},
-		newInstallAutostartCommand(),
-	)
+	var snippet bool
+	cmd := parent(&cobra.Command{
+		Use:   "install",
+		Short: "Set deskhand up in an agent host, or to start at login",
+		Long: "Sets deskhand up with the host's own command where that is on PATH, and otherwise edits the\n" +
+			"host's settings after a backup. It is safe to repeat.",
+		Example: `  deskhand install claude
+  deskhand install dsh --dry-run
+  deskhand install --print       the entry for any other MCP host`,
+		GroupID: groupSetup,
+	}, append(targetCommands("Add", installTarget), newInstallAutostartCommand())...)
+	cmd.RunE = withPlace(func(cmd *cobra.Command, place daemon.Place, _ []string) error {
+		if !snippet {
+			return cmd.Help()
+		}
+		job, err := newJob(cmd, place)
+		if err == nil {
+			fmt.Fprintln(cmd.OutOrStdout(), job.Snippet())
+		}
+		return err
+	})
+	cmd.Flags().BoolVar(&snippet, "print", false, "print the JSON that most MCP hosts take in their settings")
+	cmd.PersistentFlags().Bool(dryRunFlag, false, "say what would change, and change nothing")
+	return cmd
 }
 
 func newUninstallCommand() *cobra.Command {
-	return parent(&cobra.Command{Use: "uninstall", Short: "Undo what install set up", GroupID: groupSetup},
-		newUninstallAutostartCommand(),
-	)
+	cmd := parent(&cobra.Command{
+		Use:   "uninstall",
+		Short: "Undo what install set up",
+		Long: "Takes deskhand out of a host. After the last one it also ends the daemon and undoes what\n" +
+			"deskhand changed on the desktop. Your settings and memory stay.",
+		GroupID: groupSetup,
+	}, append(targetCommands("Remove", uninstallTarget), newUninstallAutostartCommand())...)
+	cmd.PersistentFlags().Bool(dryRunFlag, false, "say what would change, and change nothing")
+	return cmd
+}
+
+const dryRunFlag = "dry-run"
+
+func dryRun(cmd *cobra.Command) bool {
+	dry, _ := cmd.Flags().GetBool(dryRunFlag) // Every command that asks has the flag.
+	return dry
+}
+
+func newJob(cmd *cobra.Command, place daemon.Place) (*install.Job, error) {
+	program, err := programPath()
+	if err != nil {
+		return nil, err
+	}
+	home, err := os.UserHomeDir()
+	job := &install.Job{Program: program, Home: home, Data: place.Dirs.Data, DryRun: dryRun(cmd), Out: cmd.OutOrStdout()}
+	if os.Getenv(config.HomeVariable) != "" {
+		job.Env = map[string]string{config.HomeVariable: place.Dirs.Config}
+	}
+	return job, err
+}
+
+// targetCommands makes a command of each row of the table.
+func targetCommands(verb string, run func(context.Context, daemon.Place, install.Target, *install.Job) error) (commands []*cobra.Command) {
+	for _, target := range install.Targets() {
+		commands = append(commands, &cobra.Command{
+			Use:   target.Name,
+			Short: verb + " " + target.Summary,
+			Args:  cobra.NoArgs,
+			RunE: withPlace(func(cmd *cobra.Command, place daemon.Place, _ []string) error {
+				job, err := newJob(cmd, place)
+				if err != nil {
+					return err
+				}
+				return run(cmd.Context(), place, target, job)
+			}),
+		})
+	}
+	return commands
+}
+
+func installTarget(ctx context.Context, _ daemon.Place, target install.Target, job *install.Job) error {
+	if err := target.Install(ctx, job); err != nil {
+		return err
+	}
+	if job.Changes == 0 {
+		fmt.Fprintf(job.Out, "deskhand is already set up for %s.\n", target.Name)
+	} else if !job.DryRun {
+		fmt.Fprintln(job.Out, strings.TrimSpace("Done. "+target.Next))
+	}
+	return nil
+}
+
+func uninstallTarget(ctx context.Context, place daemon.Place, target install.Target, job *install.Job) error {
+	if err := target.Uninstall(ctx, job); err != nil {
+		return err
+	}
+	if job.Changes == 0 {
+		fmt.Fprintf(job.Out, "deskhand was not set up for %s.\n", target.Name)
+		return nil
+	}
+	if target.Installed != nil {
+		if err := leaveDesktop(ctx, place, job, target.Name); err != nil {
+			return err
+		}
+	}
+	if !job.DryRun {
+		fmt.Fprintln(job.Out, "Done.")
+	}
+	return nil
+}
+
+// leaveDesktop undoes deskhand's changes to the desktop, if nothing but what was
+// just removed was set up to use it.
+func leaveDesktop(ctx context.Context, place daemon.Place, job *install.Job, removed string) error {
+	if _, err := os.Stat(autostart.Path()); err == nil && removed != "autostart" || job.InUse(removed) {
+		return nil
+	}
+	// The next daemon would put an edit in force that the person has not approved.
+	if status, _ := place.Status(ctx); len(status.Pending) > 0 {
+		fmt.Fprintln(job.Out, "The daemon goes on, since an edit of its settings waits for your yes. See `deskhand status`.")
+		return nil
+	}
+	return job.Do("end the daemon and undo its changes to the desktop, since no host is left", func() error {
+		if _, err := place.Stop(ctx); err != nil && !errors.Is(err, daemon.ErrNotRunning) {
+			return err
+		}
+		return native.Restore(ctx)
+	})
 }
 
 // programPath returns the lasting path of this program. A package manager's link
@@ -76,6 +195,10 @@ func newInstallAutostartCommand() *cobra.Command {
 			if os.Getenv(config.HomeVariable) != "" {
 				env = place.Dirs.Env()
 			}
+			if dryRun(cmd) {
+				fmt.Fprintln(cmd.OutOrStdout(), "would write", autostart.Path())
+				return nil
+			}
 			if err := autostart.Install(program, env); err != nil {
 				return err
 			}
@@ -95,15 +218,20 @@ func newUninstallAutostartCommand() *cobra.Command {
 		Use:   "autostart",
 		Short: "No longer start the daemon at login",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			removed, err := autostart.Uninstall()
-			if removed {
-				fmt.Fprintf(cmd.OutOrStdout(), "Removed %s. A running daemon goes on until `deskhand stop`.\n", autostart.Path())
-			} else if err == nil {
-				fmt.Fprintln(cmd.OutOrStdout(), "deskhand was not set to start at login.")
+		RunE: withPlace(func(cmd *cobra.Command, place daemon.Place, _ []string) error {
+			job, err := newJob(cmd, place)
+			if err != nil {
+				return err
 			}
-			return err
-		},
+			if _, err := os.Lstat(autostart.Path()); err != nil {
+				fmt.Fprintln(job.Out, "deskhand was not set to start at login.")
+				return nil
+			}
+			if err := job.Do("remove "+autostart.Path(), func() error { _, err := autostart.Uninstall(); return err }); err != nil {
+				return err
+			}
+			return leaveDesktop(cmd.Context(), place, job, "autostart")
+		}),
 	}
 }
 

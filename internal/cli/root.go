@@ -46,6 +46,7 @@ func commands() []*cobra.Command {
 		newUninstallCommand(),
 		newPermissionsCommand(),
 		newDaemonCommand(),
+		newHostCommand(),
 	}
 }
 
