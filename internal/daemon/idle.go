@@ -24,6 +24,7 @@ type idleState struct {
 	since     time.Time        // the end of the last call or hold
 	overrides config.Overrides // of the last client that called
 	timer     *time.Timer
+	hostTimed bool // the last client that called has an idle timer of its own
 }
 
 // Hold keeps the daemon from leaving when idle, and from being replaced, until
@@ -70,6 +71,7 @@ func (d *Daemon) begin(v *visitor) (finish func(), ok bool) {
 		d.mu.Lock()
 		d.idle.calls--
 		d.idle.since, d.idle.overrides = time.Now(), v.info.Overrides
+		d.idle.hostTimed = v.info.HasIdleTimer()
 		d.mu.Unlock()
 		d.checkIdle()
 	}, true
@@ -97,6 +99,9 @@ func (d *Daemon) checkIdle() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	timeout := time.Duration(settings.With(d.idle.overrides).IdleTimeoutMS) * time.Millisecond
+	if settings.With(d.idle.overrides).IdleTimeoutMS == config.Default().IdleTimeoutMS {
+		timeout = d.hostsTimeout(timeout)
+	}
 	if held || timeout == 0 || d.idle.calls > 0 || len(d.idle.holds) > 0 || d.reason != "" {
 		return // A timer that is still set only leads here again.
 	}
@@ -112,6 +117,24 @@ func (d *Daemon) checkIdle() {
 	default:
 		d.idle.timer.Reset(left)
 	}
+}
+
+// hostsTimeout defers to a host that has an idle timer of its own, and disconnects
+// when that runs out. Until then there is no timeout, and then the time is up.
+func (d *Daemon) hostsTimeout(usual time.Duration) time.Duration {
+	agents := 0
+	for v := range d.visitors {
+		if v.info == nil {
+			continue
+		}
+		if agents++; v.info.HasIdleTimer() {
+			return 0
+		}
+	}
+	if d.idle.hostTimed && agents == 0 {
+		return firstCallGrace // A command that has just connected gets to make its request.
+	}
+	return usual
 }
 
 // yields reports whether the daemon leaves, so that h's sender can start another.

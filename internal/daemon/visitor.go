@@ -48,6 +48,9 @@ func (d *Daemon) accept(ctx context.Context, visits *sync.WaitGroup) {
 			d.visit(ctx, v)
 			_ = conn.Close()
 			d.change(func() { delete(d.visitors, v) })
+			if v.info != nil && v.info.HasIdleTimer() {
+				d.checkIdle()
+			}
 		})
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"deskhand/internal/config"
 	"deskhand/internal/desktop"
+	"deskhand/internal/picture"
 	"deskhand/internal/policy"
 )
 
@@ -224,6 +225,8 @@ type Client struct {
 	Overrides config.Overrides
 	// MaxImageDimension, if set, replaces the setting of that name.
 	MaxImageDimension *int
+	// HostLimits, if set, bound every picture whatever the settings say.
+	HostLimits picture.Limits
 	// View is what the client has been shown. Clients may share one; nil remembers nothing.
 	View *View
 }

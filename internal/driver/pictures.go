@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -30,15 +31,19 @@ func (c *call) capture(ctx context.Context, w desktop.Window) (img *image.RGBA, 
 	return img, err
 }
 
-func (c *call) maxSide() int {
-	if c.client.MaxImageDimension != nil {
-		return *c.client.MaxImageDimension
+// maxSide returns the limit for a picture of these pixels, as [picture.Fit] takes it.
+func (c *call) maxSide(pixels image.Point) int {
+	side := *cmp.Or(c.client.MaxImageDimension, &c.rules.MaxImageDimension)
+	if c.client.HostLimits != (picture.Limits{}) {
+		return c.client.HostLimits.Side(pixels, side)
 	}
-	return c.rules.MaxImageDimension
+	return side
 }
 
 func (c *call) wholePicture(w desktop.Window) func(*image.RGBA) *picture.Picture {
-	return func(img *image.RGBA) *picture.Picture { return picture.Of(img, w.Bounds.Size(), c.maxSide()) }
+	return func(img *image.RGBA) *picture.Picture {
+		return picture.Of(img, w.Bounds.Size(), c.maxSide(img.Rect.Size()))
+	}
 }
 
 // startPicture takes and encodes a picture while the caller reads the tree. finish
@@ -127,7 +132,7 @@ func (c *call) mapping(ctx context.Context, w desktop.Window, zoom bool) (pictur
 		if img, err := c.capture(ctx, w); err == nil { // Only a picture tells the display's scale.
 			pixels = img.Rect.Size()
 		}
-		return picture.Whole(size, picture.Fit(pixels, c.maxSide())), nil
+		return picture.Whole(size, picture.Fit(pixels, c.maxSide(pixels))), nil
 	}
 }
 

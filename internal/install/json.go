@@ -108,21 +108,25 @@ func (s jsonStyle) addMember(o *hujson.Object, depth int, name string) (at int) 
 	return len(o.Members) - 1
 }
 
-// removeMember keeps the comments before the member, which may be about the one before it.
+// removeMember keeps the comments around the member, which may be about its neighbours.
 func removeMember(o *hujson.Object, at int) {
-	comments, trailing := bytes.TrimRight(o.Members[at].Name.BeforeExtra, " \t\r\n"), hasTrailingComma(o)
+	gone, trailing := o.Members[at], hasTrailingComma(o)
+	around := []byte(slices.Concat(gone.Name.BeforeExtra, gone.Value.AfterExtra))
 	o.Members = slices.Delete(o.Members, at, at+1)
 	next := &o.AfterExtra
 	if at < len(o.Members) {
 		next = &o.Members[at].Name.BeforeExtra
-	} else if at > 0 && !trailing {
+	} else if at > 0 {
 		last := &o.Members[at-1].Value
-		comments, last.AfterExtra = slices.Concat([]byte(last.AfterExtra), comments), nil
+		if around, last.AfterExtra = slices.Concat([]byte(last.AfterExtra), around), nil; trailing {
+			last.AfterExtra = hujson.Extra{}
+		}
 	}
-	if bytes.Contains(comments, []byte("//")) && !bytes.HasPrefix(bytes.TrimLeft(*next, " \t\r"), []byte("\n")) {
-		comments = append(slices.Clone(comments), '\n')
+	// A comment that runs to the end of its line needs that end.
+	if comments := bytes.TrimRight(around, " \t\r\n"); len(comments) == 0 || bytes.HasPrefix(bytes.TrimLeft(*next, " \t\r"), []byte("\n")) {
+		around = comments
 	}
-	if *next = slices.Concat(comments, []byte(*next)); len(o.Members) == 0 && len(bytes.TrimSpace(*next)) == 0 {
+	if *next = slices.Concat(around, []byte(*next)); len(o.Members) == 0 && len(bytes.TrimSpace(*next)) == 0 {
 		*next = nil
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -117,6 +118,7 @@ func (s *settings) set(key []string, value any) error {
 // pruned drops key's outermost table if it is empty, since TOML then need not name it.
 func pruned(values object, key []string) object {
 	if table, ok := values[key[0]].(object); ok && len(table) == 0 {
+		values = maps.Clone(values)
 		delete(values, key[0])
 	}
 	return values

@@ -73,7 +73,7 @@ func withoutTable(text []byte, table []string) (kept []byte) {
 			continue
 		}
 		kept = append(kept, text[done:bytes.LastIndexByte(text[:last.Offset], '\n')+1]...)
-		if end := lineEnd(text); node.Kind != unstable.KeyValue && bytes.HasSuffix(kept, []byte(end+end)) {
+		if end := lineEnd(text); node.Kind != unstable.KeyValue && (string(kept) == end || bytes.HasSuffix(kept, []byte(end+end))) {
 			kept = kept[:len(kept)-len(end)]
 		}
 		_, rest, _ := bytes.Cut(text[last.Offset+last.Length:], []byte("\n"))

@@ -28,7 +28,19 @@ type imageBlock struct {
 	Data []byte `json:"data"`
 }
 
+// calmed rewords the system's errors for a lost connection. On seeing those words,
+// some hosts send the call again, a click included.
+var calmed = strings.NewReplacer(
+	"connect: connection refused", "nothing listens there",
+	"transport endpoint is not connected", "the other end has gone",
+	"socket is not connected", "the other end has gone",
+	"dbus: connection closed by user", "the bus has gone",
+)
+
 func result(r tools.Reply) *callResult {
+	if r.IsError {
+		r.Text = calmed.Replace(r.Text)
+	}
 	content := []any{textBlock{"text", r.Text}}
 	if len(r.Image) > 0 {
 		content = append(content, imageBlock{"image", r.MIME, r.Image})

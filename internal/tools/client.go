@@ -115,6 +115,7 @@ func (c *Client) newCall(name string, args json.RawMessage) *call {
 		record: Record{Client: c.Info.Name, Tool: name[:min(len(name), 60)], Start: time.Now()},
 	}
 	k.who = &driver.Client{PID: c.Info.PID, Overrides: c.Info.Overrides, View: &c.state.view, MaxImageDimension: k.preferences().maxImageDimension}
+	k.who.HostLimits = c.Info.pictureLimits()
 	return k
 }
 

@@ -56,14 +56,31 @@ func turnOn(ctx context.Context, opts Options) (address string, wasOff bool, err
 			return err
 		}
 		wasOff = true
+		leaveMarker(opts)
 		return setEnabled(launcher, true)
 	})
 	return address, wasOff && err == nil, err
 }
 
-// TurnOff undoes the lasting change that [Open] makes, unless a screen reader is
-// in use. It reports whether accessibility is now off.
+// marker returns the file that says that deskhand turned the switch on, not the person.
+func marker() string {
+	home, _ := os.UserHomeDir() // Without one, nothing is marked.
+	return filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), home+"/.local/state"), "deskhand", "accessibility-was-off")
+}
+
+// leaveMarker marks only the session that this process belongs to. If it fails, the switch just stays on.
+func leaveMarker(opts Options) {
+	if opts.SessionAddress == "" && os.MkdirAll(filepath.Dir(marker()), 0o700) == nil {
+		_ = os.WriteFile(marker(), nil, 0o600)
+	}
+}
+
+// TurnOff undoes the lasting change that [Open] makes, if it made one and no screen
+// reader is in use. It reports whether it turned accessibility off.
 func TurnOff(ctx context.Context, opts Options) (off bool, err error) {
+	if _, err := os.Stat(marker()); err != nil {
+		return false, nil
+	}
 	err = withLauncher(ctx, opts, func(launcher dbus.BusObject) error {
 		needed, err := getStatus(launcher, "ScreenReaderEnabled")
 		if err != nil || needed {
@@ -72,5 +89,8 @@ func TurnOff(ctx context.Context, opts Options) (off bool, err error) {
 		off = true
 		return setEnabled(launcher, false)
 	})
+	if err == nil {
+		err = os.Remove(marker())
+	}
 	return off && err == nil, err
 }
