@@ -19,6 +19,6 @@ export default [
       ],
     },
   },
-  { files: ["internal/**"], languageOptions: { globals: globals.browser } },
-  { ignores: ["internal/**"], languageOptions: { globals: globals.node } },
+  { files: ["internal/**", "integrations/dsh/client.js"], languageOptions: { globals: globals.browser } },
+  { ignores: ["internal/**", "integrations/dsh/client.js"], languageOptions: { globals: globals.node } },
 ];

@@ -43,7 +43,9 @@ const ctx = {
       return () => {};
     },
   },
-  llm: { resolveModelInfo: async (/** @type {string} */ _, /** @type {string} */ model) => ({ inputModalities: [model] }) },
+  llm: {
+    resolveModelInfo: async (/** @type {string} */ _, /** @type {string} */ model) => ({ inputModalities: [model] }),
+  },
   attachments: {
     async saveImages(/** @type {[{data: Buffer}]} */ [{ data }]) {
       const attachmentId = String(pictures.size);
@@ -68,7 +70,9 @@ const commands = {
     const blocks = tools.get(name).output.render(args, value);
     return {
       text: blocks.flatMap((block) => block.text ?? []).join("\n"),
-      picture: pictures.get(blocks.find((block) => block.type === "image")?.attachment.attachmentId)?.toString("base64"),
+      picture: pictures
+        .get(blocks.find((block) => block.type === "image")?.attachment.attachmentId)
+        ?.toString("base64"),
     };
   },
   async serve() {

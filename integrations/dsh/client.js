@@ -112,19 +112,33 @@
           show(element.current, shown.signal).catch((error) => shown.signal.aborted || setProblem(error.message));
           return () => shown.abort();
         }, [attempt]);
-        const retry = h("button", { className: "deskhand-button", onClick: () => setAttempt(++attempts) }, words().retry);
+        const retry = h(
+          "button",
+          { className: "deskhand-button", onClick: () => setAttempt(++attempts) },
+          words().retry,
+        );
         return h(
           "div",
           { className: "deskhand-page", style: { gridTemplateRows: problem ? "auto 1fr" : "1fr" } },
           problem &&
-            h("div", { className: "deskhand-problem", role: "alert" }, h("h3", {}, words().problem), h("p", {}, problem), retry),
+            h(
+              "div",
+              { className: "deskhand-problem", role: "alert" },
+              h("h3", {}, words().problem),
+              h("p", {}, problem),
+              retry,
+            ),
           h("div", { ref: element }),
         );
       }
 
       function Drawer() {
         if (!useShell().open) return null;
-        const close = h("button", { className: "deskhand-button", onClick: () => setShell({ open: false }) }, words().close);
+        const close = h(
+          "button",
+          { className: "deskhand-button", onClick: () => setShell({ open: false }) },
+          words().close,
+        );
         return h("aside", { className: "deskhand-drawer", "aria-label": words().title }, close, h(Page));
       }
 

@@ -68,7 +68,12 @@ async function logIn() {
  */
 async function post(origin, method, params, token, signal) {
   const headers = { Authorization: `Bearer ${token}` };
-  const sent = request(`${origin}/call/${encodeURIComponent(method)}`, { method: "POST", headers, signal, agent: false });
+  const sent = request(`${origin}/call/${encodeURIComponent(method)}`, {
+    method: "POST",
+    headers,
+    signal,
+    agent: false,
+  });
   sent.on("error", () => {}); // Before the answer, once() reports it; afterwards, the answer's own stream.
   const [response] = await once(sent.end(JSON.stringify(params ?? {})), "response");
   return /** @type {Answer} */ (await json(response));

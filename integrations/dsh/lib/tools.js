@@ -96,7 +96,9 @@ export class Tools {
    */
   async #call(name, args, exec) {
     if (this.#rival && name === "computer_use") {
-      throw new Error(`unsupported: ${this.#rival} holds DSH's computer use. Ask the person to remove one of the two plugins`);
+      throw new Error(
+        `unsupported: ${this.#rival} holds DSH's computer use. Ask the person to remove one of the two plugins`,
+      );
     }
     const session = await this.prepare();
     /** @type {{content: Block[], isError?: boolean}} */
