@@ -66,7 +66,8 @@ func (m Mapping) ToPicture(p image.Point) image.Point {
 
 // RectToPicture returns the pixels that show a part of the window.
 func (m Mapping) RectToPicture(r image.Rectangle) image.Rectangle {
-	return image.Rectangle{Min: m.ToPicture(r.Min), Max: m.ToPicture(r.Max)}
+	// The far edges are rounded up, by counting from the region's other corner.
+	return image.Rectangle{Min: m.ToPicture(r.Min), Max: m.Size.Sub(rescale(m.Region.Max.Sub(r.Max), m.Size, m.Region.Size()))}
 }
 
 func rescale(p, to, from image.Point) image.Point {

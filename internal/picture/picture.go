@@ -37,7 +37,6 @@ func Zoom(img *image.RGBA, window image.Point, region image.Rectangle) *Picture 
 	margin := region.Size().Div(5)
 	region = image.Rectangle{Min: region.Min.Sub(margin), Max: region.Max.Add(margin)}.Intersect(image.Rectangle{Max: window})
 	pixels := Whole(window, img.Rect.Size()).RectToPicture(region)
-	pixels.Max = image.Pt(max(pixels.Max.X, pixels.Min.X+1), max(pixels.Max.Y, pixels.Min.Y+1))
 	crop, _ := img.SubImage(pixels).(*image.RGBA)
 	size := times(pixels.Size(), min(maxGain, maxWidth/float64(pixels.Dx()), maxHeight/float64(pixels.Dy())))
 	return asJPEG(Mapping{Window: window, Region: region, Size: size}, Scale(crop, size))

@@ -3,70 +3,94 @@ package picture
 import (
 	"encoding/binary"
 	"image"
+	"math"
 	"runtime"
 	"sync"
 )
 
 // Scale returns src at the given size; src itself if it has that size already.
 //
-// It halves while it can and then interpolates, so that every source pixel
-// counts and thin lines survive. It is several times faster than x/image/draw,
-// which would take longer than the rest of an observation.
+// A pixel is the mean of the area that it covers, so that thin lines and small text
+// survive. It is several times faster than x/image/draw, which would take longer
+// than the rest of an observation.
 func Scale(src *image.RGBA, size image.Point) *image.RGBA {
-	for src.Rect.Dx() > 2*size.X && src.Rect.Dy() > 2*size.Y {
-		src = bilinear(src, src.Rect.Size().Div(2))
-	}
 	if src.Rect.Size() == size {
 		return src
 	}
-	return bilinear(src, size)
+	// Three source pixels cover a target pixel that is at most twice as large.
+	for src.Rect.Dx() > 2*size.X || src.Rect.Dy() > 2*size.Y {
+		src = resample(src, image.Pt(max(size.X, (src.Rect.Dx()+1)/2), max(size.Y, (src.Rect.Dy()+1)/2)))
+	}
+	return resample(src, size)
 }
 
-// A tap names the two source pixels around a target pixel, and the second one's
-// share in 256ths.
+// A tap names the first of the three source pixels that make a target pixel, and
+// their weights in 256ths.
 type tap struct {
-	first, second int
-	share         uint64
+	first   int
+	weights [3]uint64
 }
 
 func taps(from, to int) []tap {
+	step := float64(from) / float64(to)
+	span := max(1, step) // When enlarging, an area of one source pixel interpolates between two.
 	out := make([]tap, to)
 	for i := range out {
-		centre := max(0, (2*i+1)*from*128/to-128)
-		first := min(centre>>8, from-1)
-		out[i] = tap{first, min(first+1, from-1), uint64(centre & 0xff)}
+		start := max(0, min((float64(i)+0.5)*step-span/2, float64(from)-span))
+		first := int(start)
+		upTo := func(n int) uint64 { return uint64(256*min(1, (float64(first+n)-start)/span) + 0.5) }
+		out[i] = tap{first, [3]uint64{upTo(1), upTo(2) - upTo(1), 256 - upTo(2)}}
 	}
 	return out
 }
 
-// lanes holds the four channels of a pixel 16 bits apart, so that one
-// multiplication weighs them all.
+// lanes holds four channels 16 bits apart, so that one multiplication weighs them all.
 const lanes = 0x00ff00ff00ff00ff
 
-func spread(row []byte, x int) uint64 {
-	p := uint64(binary.LittleEndian.Uint32(row[4*x:]))
-	return (p | p<<24) & lanes
+func mix(a, b, c uint64, w *[3]uint64) uint64 {
+	return (a*w[0] + b*w[1] + c*w[2] + 0x0080008000800080) >> 8 & lanes
 }
 
-func mix(a, b, share uint64) uint64 {
-	return (a*(256-share) + b*share + 0x0080008000800080) >> 8 & lanes
-}
-
-func bilinear(src *image.RGBA, size image.Point) *image.RGBA {
-	dst := image.NewRGBA(image.Rectangle{Max: size})
-	xs, ys := taps(src.Rect.Dx(), size.X), taps(src.Rect.Dy(), size.Y)
+func resample(src *image.RGBA, size image.Point) *image.RGBA {
+	dst, from := image.NewRGBA(image.Rectangle{Max: size}), src.Rect.Size()
+	xs, ys := taps(from.X, size.X), taps(from.Y, size.Y)
+	row := func(y int) []byte { return src.Pix[min(y, from.Y-1)*src.Stride:][:4*from.X] }
 	inStripes(size.Y, func(_, top, bottom int) {
+		line := make([]uint64, from.X+2)
 		for y := top; y < bottom; y++ {
-			upper, lower := src.Pix[ys[y].first*src.Stride:], src.Pix[ys[y].second*src.Stride:]
-			out, share := dst.Pix[y*dst.Stride:], ys[y].share
-			for x, t := range xs {
-				p := mix(mix(spread(upper, t.first), spread(upper, t.second), t.share),
-					mix(spread(lower, t.first), spread(lower, t.second), t.share), share)
-				binary.LittleEndian.PutUint32(out[4*x:], uint32(p|p>>24))
-			}
+			mixRows(line, row(ys[y].first), row(ys[y].first+1), row(ys[y].first+2), &ys[y].weights)
+			mixAlong(dst.Pix[y*dst.Stride:], line, xs)
 		}
 	})
 	return dst
+}
+
+// mixRows fills line with the mean of three rows, two pixels at a time.
+func mixRows(line []uint64, a, b, c []byte, w *[3]uint64) {
+	x := 0
+	for ; 4*x+8 <= len(a); x += 2 {
+		i := 4 * x
+		p, q, r := binary.LittleEndian.Uint64(a[i:i+8]), binary.LittleEndian.Uint64(b[i:i+8]), binary.LittleEndian.Uint64(c[i:i+8])
+		even, odd := mix(p&lanes, q&lanes, r&lanes, w), mix(p>>8&lanes, q>>8&lanes, r>>8&lanes, w)
+		line[x], line[x+1] = even&math.MaxUint32|odd<<32, even>>32|odd&^math.MaxUint32
+	}
+	if 4*x < len(a) {
+		line[x] = mix(spread(a[4*x:]), spread(b[4*x:]), spread(c[4*x:]), w)
+	}
+}
+
+func spread(pixel []byte) uint64 {
+	p := uint64(binary.LittleEndian.Uint32(pixel))
+	return (p | p<<24) & lanes
+}
+
+func mixAlong(out []byte, line []uint64, xs []tap) {
+	for x := range xs {
+		t := &xs[x]
+		three := line[t.first : t.first+3]
+		p := mix(three[0], three[1], three[2], &t.weights)
+		binary.LittleEndian.PutUint32(out[4*x:4*x+4], uint32(p|p>>24))
+	}
 }
 
 const maxStripes = 4
