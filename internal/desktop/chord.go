@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -82,10 +83,10 @@ var modifierNames = map[string]Modifier{
 var keyNames = map[string]Key{
 	"return": KeyReturn, "enter": KeyReturn, "tab": KeyTab, "escape": KeyEscape, "esc": KeyEscape,
 	"space": KeySpace, " ": KeySpace, "backspace": KeyBackspace, "delete": KeyDelete, "del": KeyDelete,
-	"insert": KeyInsert, "home": KeyHome, "end": KeyEnd, "menu": KeyMenu,
+	"insert": KeyInsert, "ins": KeyInsert, "home": KeyHome, "end": KeyEnd, "menu": KeyMenu,
 	"up": KeyUp, "down": KeyDown, "left": KeyLeft, "right": KeyRight,
 	"arrowup": KeyUp, "arrowdown": KeyDown, "arrowleft": KeyLeft, "arrowright": KeyRight,
-	"pageup": KeyPageUp, "page_up": KeyPageUp, "pagedown": KeyPageDown, "page_down": KeyPageDown,
+	"pageup": KeyPageUp, "pgup": KeyPageUp, "pagedown": KeyPageDown, "pgdn": KeyPageDown,
 	"plus": "+", "minus": "-",
 }
 
@@ -118,7 +119,7 @@ func ParseChord(s string) (Chord, error) {
 		name = strings.TrimSpace(name)
 	}
 	lower := strings.ToLower(name)
-	if key, ok := keyNames[lower]; ok {
+	if key, ok := keyNames[cmp.Or(strings.NewReplacer(" ", "", "_", "", "-", "").Replace(lower), lower)]; ok {
 		c.Key = key
 		return c, nil
 	}
@@ -126,7 +127,7 @@ func ParseChord(s string) (Chord, error) {
 	if _, ok := c.Key.Function(); ok {
 		return c, nil
 	}
-	if r, ok := c.Key.Rune(); ok && unicode.IsPrint(r) {
+	if r, ok := c.Key.Rune(); ok && unicode.IsPrint(r) && (name == lower || name == strings.ToUpper(lower)) {
 		if c.Mods == 0 && lower != name {
 			c.Mods = Shift
 		}

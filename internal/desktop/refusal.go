@@ -55,6 +55,9 @@ func AsRefusal(err error) *Refusal {
 	if r, ok := errors.AsType[*Refusal](err); ok {
 		return r
 	}
+	if code, ok := errors.AsType[Code](err); ok {
+		return &Refusal{code, err}
+	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return &Refusal{NotResponding, errors.New("the app did not answer in time. Try again later")}

@@ -3,46 +3,51 @@
 package freedesktop
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // An entry is the keys of a desktop file's main group.
 type entry map[string]string
 
-var unescape = []string{`\s`, " ", `\n`, "\n", `\t`, "\t", `\r`, "\r", `\\`, `\`}
-
 func parseEntry(text string) entry {
+	unescape := strings.NewReplacer(`\s`, " ", `\n`, "\n", `\t`, "\t", `\r`, "\r", `\\`, `\`)
 	e, inMain := entry{}, false
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, "[") {
 			inMain = line == "[Desktop Entry]"
 		} else if key, value, ok := strings.Cut(line, "="); ok && inMain && !strings.ContainsAny(key, "#[") {
-			e[strings.TrimSpace(key)] = strings.TrimSpace(value)
+			e[strings.TrimSpace(key)] = unescape.Replace(strings.TrimSpace(value))
 		}
 	}
 	return e
 }
 
-// command splits Exec into its arguments, field codes included.
+// command splits Exec into its arguments, field codes included. It is nil if the
+// line is malformed. Desktops take single quotes too, though the standard has none.
 func (e entry) command() []string {
 	var (
-		args            []string
-		arg             strings.Builder
-		quoted, escaped bool
-		started         bool
+		args             []string
+		arg              strings.Builder
+		quote            rune
+		escaped, started bool
 	)
-	for _, r := range strings.NewReplacer(unescape...).Replace(e["Exec"]) + " " {
+	for _, r := range e["Exec"] + " " {
 		switch {
 		case escaped:
 			arg.WriteRune(r)
 			escaped = false
-		case r == '\\':
+		case r == '\\' && quote != '\'':
 			escaped, started = true, true
-		case r == '"':
-			quoted, started = !quoted, true
-		case r != ' ' || quoted:
+		case quote != 0 && r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\''):
+			quote, started = r, true
+		case quote != 0 || r != ' ' && r != '\t':
 			arg.WriteRune(r)
 			started = true
 		case started:
@@ -50,32 +55,70 @@ func (e entry) command() []string {
 			arg.Reset()
 		}
 	}
+	if started || len(args) == 0 || strings.Contains(args[0], "%") {
+		return nil
+	}
 	return args
 }
 
 // program returns the program that the entry runs, past any env prefix.
 func (e entry) program() string {
-	for _, arg := range e.command() {
-		if arg != "env" && arg != "/usr/bin/env" && !strings.Contains(arg, "=") {
+	args := e.command()
+	for i, arg := range args {
+		unset := i > 0 && args[i-1] == "-u"
+		if path.Base(arg) != "env" && !strings.Contains(arg, "=") && !strings.HasPrefix(arg, "-") && !unset {
 			return arg
 		}
 	}
 	return ""
 }
 
-// expand returns the command with args and then open where its files go. Each
-// stays one argument: no shell sees them.
+var fieldCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%.`) })
+
+// expand returns the command with args and then open where its files go, or nil if
+// there is none. Each stays one argument: no shell sees them.
 func (e entry) expand(args, open []string) []string {
 	var out []string
-	rest := slices.Concat(args, open)
 	for _, arg := range e.command() {
 		switch arg {
+		case "@@", "@@u": // Flatpak takes all that follows for files.
+			out, args = append(append(out, args...), arg), nil
 		case "%f", "%F", "%u", "%U":
-			out, rest = append(out, rest...), nil
-		case "%i", "%c", "%k", "%d", "%D", "%n", "%N", "%v", "%m":
+			out, args, open = slices.Concat(out, args, open), nil, nil
+		case "%i":
+			if e["Icon"] != "" {
+				out = append(out, "--icon", e["Icon"])
+			}
+		case "%k", "%d", "%D", "%n", "%N", "%v", "%m":
 		default:
-			out = append(out, strings.ReplaceAll(arg, "%%", "%"))
+			if filled, ok := e.fill(arg, &open); ok {
+				out = append(out, filled)
+			}
 		}
 	}
-	return append(out, rest...)
+	if out == nil {
+		return nil
+	}
+	return slices.Concat(out, args, open)
+}
+
+// fill replaces the field codes within an argument, taking files from open. It
+// reports false if the argument needs a file and there is none.
+func (e entry) fill(arg string, open *[]string) (filled string, ok bool) {
+	ok = true
+	return fieldCode().ReplaceAllStringFunc(arg, func(code string) (text string) {
+		switch code {
+		case "%%":
+			return "%"
+		case "%c":
+			return e["Name"]
+		case "%f", "%u":
+			if ok = len(*open) > 0; ok {
+				text, *open = (*open)[0], (*open)[1:]
+			}
+			return text
+		default:
+			return code
+		}
+	}), ok
 }

@@ -55,7 +55,7 @@ func appAt(id, path string) (desktop.App, bool) {
 	}
 	_, err = exec.LookPath(cmp.Or(e["TryExec"], e.program()))
 	aliases := slices.DeleteFunc([]string{filepath.Base(e.program()), e["StartupWMClass"]}, func(s string) bool { return s == "" || s == "flatpak" })
-	return desktop.App{ID: id, Name: e["Name"], Path: path, Aliases: aliases}, err == nil
+	return desktop.App{ID: id, Name: e["Name"], Path: path, Aliases: aliases}, err == nil && e.program() != ""
 }
 
 // Launch implements [desktop.Launcher].
