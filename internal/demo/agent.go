@@ -24,6 +24,8 @@ type agent struct {
 }
 
 func (a *agent) work(ctx context.Context, path string) error {
+	// The last picture is taken at once, so the cursor must not be on its way.
+	_, a.err = a.session.CallTool(ctx, &mcp.CallToolParams{Name: "set_agent_cursor_motion", Arguments: args{"glide_duration_ms": 0}})
 	a.call(ctx, "list_windows", nil)
 	window := a.number(`window (\d+) "Untitled`)
 	a.call(ctx, "get_window_state", args{"window_id": window})
