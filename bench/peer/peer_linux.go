@@ -116,7 +116,13 @@ func (d *Driver) Call(tool string, w testdesk.Window, args testdesk.Args) Reply 
 	d.tb.Helper()
 	all := testdesk.Args{"pid": w.PID(), "window_id": w.ID}
 	maps.Copy(all, args)
-	if err := json.NewEncoder(d.calls).Encode(map[string]any{"tool": tool, "args": all}); err != nil {
+	return d.Send(tool, all)
+}
+
+// Send calls a tool with exactly these arguments.
+func (d *Driver) Send(tool string, args testdesk.Args) Reply {
+	d.tb.Helper()
+	if err := json.NewEncoder(d.calls).Encode(map[string]any{"tool": tool, "args": args}); err != nil {
 		d.tb.Fatal(err)
 	}
 	return d.receive()
