@@ -63,7 +63,7 @@ func (t toolBench) ours(j job, call func(testdesk.Args) (text string, pictures i
 	var pictures int
 	took := timed(func() { text, pictures = call(args) })
 	if !j.done(text, pictures) {
-		t.Fatalf("%s did not do its work: %s", j.name, text)
+		t.Fatalf("%s did not do its work: %s\nThe app logged %v", j.name, text, t.probe.Events())
 	}
 	return took
 }
@@ -86,7 +86,7 @@ func (t toolBench) fromShell(j job) time.Duration {
 // theirs lets the peer take the foreground if it cannot do the job without.
 func (t toolBench) theirs(j job, foreground *bool) (time.Duration, error) {
 	var read peer.Reply
-	if j.element != "" || j.tool == "zoom" {
+	if j.element != "" || j.tool == "zoom" || t.acting {
 		read = t.rival.Call("get_window_state", t.probe.Window, nil)
 	}
 	args := t.ready(j)
@@ -176,7 +176,8 @@ func (t toolBench) actions() []job {
 	const name = `textbox "Name"`
 	jobs := []job{
 		{name: "Pixel click", tool: "click", args: testdesk.Args{"x": button.X, "y": button.Y}, done: logged("click", "button")},
-		{name: "`double_click`", tool: "double_click", args: testdesk.Args{"x": canvas.X, "y": canvas.Y}, done: logged("double_click", "canvas")},
+		{name: "`double_click`", tool: "double_click", args: testdesk.Args{"x": canvas.X, "y": canvas.Y},
+			prepare: func() { time.Sleep(400 * time.Millisecond) }, done: logged("double_click", "canvas")},
 		{name: "`press_key`", tool: "press_key", args: testdesk.Args{"key": "x"}, prepare: fill(""), done: named("x")},
 		{name: "`hotkey`", tool: "hotkey", args: testdesk.Args{"keys": []string{"ctrl", "a"}}, prepare: fill("old"), done: logged("key_down", "a")},
 		{name: "`type_text`, 20 characters", tool: "type_text", element: name, args: testdesk.Args{"text": "Ada Lovelace, London"}, prepare: fill(""), done: named("Ada Lovelace, London")},

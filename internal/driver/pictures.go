@@ -88,8 +88,7 @@ func (d *Driver) Zoom(ctx context.Context, client *Client, t Target, from, to Pi
 			return err
 		}
 		defer c.tracker(w).hold(ctx, w)()
-		s, err := c.look(ctx, w)
-		if err != nil {
+		if err := c.ping(ctx, w); err != nil {
 			return err
 		}
 		m, err := c.mapping(ctx, w, false)
@@ -104,6 +103,10 @@ func (d *Driver) Zoom(ctx context.Context, client *Client, t Target, from, to Pi
 		region := image.Rectangle{Min: low, Max: high.Add(image.Pt(1, 1))}
 		finish, abandon := c.startPicture(ctx, w, func(img *image.RGBA) *picture.Picture { return picture.Zoom(img, w.Bounds.Size(), region) })
 		defer abandon()
+		s, err := c.recall(ctx, w)
+		if err != nil {
+			return err
+		}
 		if pic, err = finish(s); err != nil {
 			return err
 		}

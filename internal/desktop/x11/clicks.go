@@ -13,6 +13,7 @@ import (
 const (
 	doubleClickTime     = 510 * time.Millisecond
 	doubleClickDistance = 10
+	tripleClickTime     = 810 * time.Millisecond // after the press before the last, in GTK 3
 )
 
 // A click is a press that an app has been sent.
@@ -27,9 +28,13 @@ type click struct {
 // none it says how long to wait before at will do.
 func apart(recent []click, next click, slack image.Rectangle) (image.Point, time.Duration) {
 	wait := func(p image.Point) (longest time.Duration) {
-		for _, c := range recent {
+		for i, c := range recent {
+			limit := doubleClickTime
+			if i < len(recent)-1 {
+				limit = tripleClickTime
+			}
 			if d := p.Sub(c.at); c.button == next.button && max(d.X, -d.X, d.Y, -d.Y) <= doubleClickDistance {
-				longest = max(longest, c.when.Add(doubleClickTime).Sub(next.when))
+				longest = max(longest, c.when.Add(limit).Sub(next.when))
 			}
 		}
 		return longest
