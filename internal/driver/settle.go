@@ -203,7 +203,7 @@ func (a *act) watchPixels(ctx context.Context) {
 
 func (a *act) pixelsChanged(ctx context.Context) bool {
 	p, now := a.pixels, a.events.now()
-	if p == nil || p.img == nil || len(a.Watchers) > 0 && now[desktop.Repainted] == p.at[desktop.Repainted] {
+	if p == nil || p.img == nil || len(a.Watchers) > 0 && !a.PartialEvents && now[desktop.Repainted] == p.at[desktop.Repainted] {
 		return false
 	}
 	p.at = now

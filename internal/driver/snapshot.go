@@ -147,7 +147,7 @@ func (c *call) read(ctx context.Context, w desktop.Window) (*snapshot, error) {
 // recall is read, unless the window has not stirred since the last read. That is
 // only certain right after a ping, and is never what a client is shown as current.
 func (c *call) recall(ctx context.Context, w desktop.Window) (*snapshot, error) {
-	if s := c.tracker(w).current(); s != nil && s.tree != nil && s.window.Title == w.Title && s.window.Bounds == w.Bounds {
+	if s := c.tracker(w).current(); s != nil && !c.PartialEvents && s.tree != nil && s.window.Title == w.Title && s.window.Bounds == w.Bounds {
 		return s, c.rules.Content(w, s.tree)
 	}
 	return c.read(ctx, w)

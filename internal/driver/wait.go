@@ -63,6 +63,9 @@ type waiter struct {
 // often one is read where the desktop reports no events.
 const pollFloor = 25 * time.Millisecond
 
+// pollPartial is how soon a silent window is read again where events miss changes.
+const pollPartial = 250 * time.Millisecond
+
 func (w *waiter) wait(ctx context.Context) error {
 	w.keepWatching(ctx, desktop.Window{})
 	defer func() {
@@ -71,12 +74,16 @@ func (w *waiter) wait(ctx context.Context) error {
 		}
 	}()
 	var last time.Time
+	recheck := time.AfterFunc(w.Timeout, func() { w.events.notify(desktop.TreeChanged) })
+	defer recheck.Stop()
 	met, err := w.events.until(ctx, after(w.Timeout), func(bool) (bool, error) {
 		if err := errors.Join(Pause(ctx, pollFloor-time.Since(last)), w.unlocked(ctx)); err != nil {
 			return false, err
 		}
 		if last = time.Now(); len(w.Watchers) == 0 {
 			defer w.events.notify(desktop.TreeChanged)
+		} else if w.PartialEvents {
+			defer recheck.Reset(pollPartial)
 		}
 		present, err := w.present(ctx)
 		if errors.Is(err, desktop.NotResponding) { // Being busy is often what the agent is waiting out.

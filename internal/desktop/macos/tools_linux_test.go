@@ -80,3 +80,25 @@ func TestAgentNeedsTheForegroundForChromiumsKeys(t *testing.T) {
 		t.Error("the person did not get the focus back, or the text is wrong")
 	}
 }
+
+func TestAgentSeesChangesOfWhichMacOSDoesNotTell(t *testing.T) {
+	m := bareMac(t)
+	f := m.form(m.launch("Notes", "test.notes"), "Sketch")
+	m.add(f.node, "AXLayoutArea", "Sheet", image.Rect(200, 100, 400, 300))
+	m.person()
+	call := m.agent(t)
+
+	// What changed before an action is not its effect.
+	call(f.window, "get_window_state", "", `"Sheet"`)
+	m.do(func() { f.button.attrs["AXEnabled"] = false })
+	call(f.window, "click", `"x":40,"y":500`, "none_seen")
+
+	m.do(func() { m.onEvent = func() { f.color.B = 0 } })
+	call(f.window, "click", `"x":600,"y":400`, "seen in the picture")
+
+	m.do(func() {
+		reads := 0
+		f.button.attrs["AXTitle"] = func() any { reads++; return map[bool]string{false: "Save", true: "Saved it"}[reads > 2] }
+	})
+	call(f.window, "wait_for", `"role":"button","name":"Saved it","timeout_ms":20000`, `button "Saved it"`)
+}
