@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"testing"
+
+	"deskhand/internal/desktop/native"
 )
 
 // With this variable set, the test binary is a test window.
@@ -22,7 +24,7 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, show())
 		os.Exit(1)
 	}
-	os.Exit(m.Run())
+	os.Exit(native.Main(m.Run))
 }
 
 func windowCommand(kind string) func() *exec.Cmd {
