@@ -50,12 +50,15 @@ type facts struct {
 
 // A memo is what is remembered of a window.
 type memo struct {
-	frame  address
-	plan   []request        // what the last plain read asked
-	focus  address          // where the focus was last found out of view
-	cells  map[cell]address // the objects of a sheet's visible cells
-	cursor cell             // where a sheet's cursor last was
-	awake  bool             // it has been given time to build its tree
+	frame address
+	plan  []request // what the last plain read asked
+	focus address   // where the focus was last found out of view
+	awake bool      // it has been given time to build its tree
+
+	// Of a spreadsheet.
+	emptyCells map[cell]address // the objects of those in view
+	lastRow    int              // where its data last ended
+	formulaBar map[role]address
 }
 
 func newApp(b *bus, name string, pid int) *app {

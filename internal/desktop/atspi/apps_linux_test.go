@@ -142,6 +142,17 @@ func TestCalcGivesCellsByAddress(t *testing.T) {
 	s.click(desk, s.inspect(`button "Undo"`), 1)
 	s.until(desktop.TreeOptions{}, "the text to go", func(root *desktop.Element) bool { return !strings.Contains(render(root), `"new"`) })
 
+	// The object of a cleared cell goes on giving its text.
+	s.click(desk, s.inspect(`cell "A2" = "item 2."`), 1)
+	s.shows(`cell "A2" = "item 2." selected`)
+	desk.Person().Press(0xffff) // Delete
+	s.shows(`cell "A2" selected`)
+	desk.Person().Press(testdesk.KeyReturn)
+	lacks(t, s.shows(`cell "A3" = "item 3." selected`), "item 2.")
+	desk.Person().Type("=C1*6\n")
+	s.shows(`cell "A3" = "42"`)
+	s.await(query("A3"), `text "=C1*6"`)
+
 	far := s.inspectRef(s.find(query("e9000"), `cell "E9000" offscreen`).Ref)
 	s.act(far, desktop.Reveal, "")
 	s.shows(`= "E9000"`, " before=89")

@@ -23,6 +23,8 @@ type span struct{ from, to int }
 
 func (s span) len() int { return max(s.to-s.from, 0) }
 
+func (s span) has(i int) bool { return s.from <= i && i < s.to }
+
 // isGrid reports whether n is a table, tree or list that makes its cells on
 // demand and has no objects for its rows.
 func (n *node) isGrid(ctx context.Context) bool {
@@ -121,7 +123,7 @@ func (r *reader) readGrid(ctx context.Context, n *node, e *desktop.Element) {
 		if ctx.Err() != nil || r.query != "" && !n.inCombo && !r.rowMatches(ctx, n, row, columns) {
 			return nil
 		}
-		return r.gridRow(ctx, n, row, columns, row < shown.from || row >= shown.to)
+		return r.gridRow(ctx, n, row, columns, !shown.has(row))
 	}) {
 		if row != nil {
 			e.Children = append(e.Children, row)

@@ -166,7 +166,7 @@ func (n *node) inspectPart(ctx context.Context, t target) (*desktop.Element, err
 	case t.part == sheetCell && n.isSheet() && n.holds(ctx, cell{n.address, t.args[0], t.args[1]}):
 		return n.inspectCell(ctx, cell{n.address, t.args[0], t.args[1]}), nil
 	case t.part == sheetFormula && n.isSheet() && n.holds(ctx, cell{n.address, t.args[0], t.args[1]}):
-		if e = n.formula(ctx, cell{n.address, t.args[0], t.args[1]}, nil); e != nil {
+		if e = n.formula(ctx, cell{n.address, t.args[0], t.args[1]}); e != nil {
 			return e, nil
 		}
 		return nil, errStale("is gone")
@@ -195,16 +195,18 @@ func (n *node) inspectPart(ctx context.Context, t target) (*desktop.Element, err
 
 func (n *node) inspectCell(ctx context.Context, c cell) *desktop.Element {
 	o := n.find(ctx, askCell, c.row, c.column)
-	o.expect(askState, askExtents)
+	o.expect(askExtents)
 	e := n.cellElement(c, clean(text(ctx, o.call(textInterface, "GetText", "ii", 0, -1))))
-	if o.state(ctx).has(stateFocused) {
-		e.State |= desktop.Selected
+	if c == n.currentCell(ctx, nil) || n.hasCursor(ctx, c, map[cell]address{c: o.address}) {
+		if e.State |= desktop.Selected; e.Value != "" && n.cleared(ctx) {
+			e.Value = ""
+		}
 		if n.state(ctx).has(stateFocused) {
 			e.State |= desktop.Focused
 		}
 	}
-	if rows, columns := n.cellsInView(ctx); c.row < rows.from || c.row >= rows.to || c.column < columns.from || c.column >= columns.to {
-		if e.State |= desktop.Offscreen; !n.nameBox(ctx).none() {
+	if rows, columns := n.cellsInView(ctx); !rows.has(c.row) || !columns.has(c.column) {
+		if e.State |= desktop.Offscreen; !n.formulaBar(ctx, nameBox).none() {
 			e.Actions = desktop.Reveal
 		}
 	} else {

@@ -104,33 +104,3 @@ func (n *node) scrolled(ctx context.Context) (float64, bool) {
 	highest := bar.limit("MaximumValue").get(ctx)
 	return value / highest, highest > 0
 }
-
-// nameBox returns the field in which a person types an address to go to a cell of
-// the sheet n. It is the first field of the formula bar.
-func (n *node) nameBox(ctx context.Context) object {
-	if pane := n.nearest(func(a *node) bool { return a.kind == roleScrollPane }); pane != nil && pane.up != nil {
-		for _, bar := range pane.up.children(ctx) {
-			if bar.role(ctx) != roleToolBar || !bar.state(ctx).has(stateShowing) {
-				continue
-			}
-			for _, field := range bar.matches(ctx, rule{roles: []role{roleText}, deep: true, limit: 1}) {
-				if field.has(ctx, hasEditable) && field.has(ctx, hasAction) {
-					return field
-				}
-			}
-		}
-	}
-	return n.object.object(address{})
-}
-
-// goToCell scrolls to a cell, which also puts the cursor on it.
-func (n *node) goToCell(ctx context.Context, row, column int) error {
-	box := n.nameBox(ctx)
-	if box.none() || !n.holds(ctx, cell{n.address, row, column}) {
-		return errDeclined()
-	}
-	if err := box.do(ctx, editableInterface, "SetTextContents", "s", cellAddress(row, column)); err != nil {
-		return err
-	}
-	return box.do(ctx, actionInterface, "DoAction", "i", 0)
-}

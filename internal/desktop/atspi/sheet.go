@@ -84,8 +84,10 @@ func (n *node) block(rows, columns span) []cell {
 }
 
 // contents reads the text of cells into texts, leaving out the empty ones, and
-// returns their objects. Making a cell's object costs the app twice what reading
-// it does, so those in known are used for as long as the app keeps them.
+// returns their objects. Making a cell's object costs the app four times what
+// reading an empty one does, so those in known are used for as long as the app
+// keeps them. known must hold no object that has given a text: it would go on
+// giving it after the cell is cleared.
 func (n *node) contents(ctx context.Context, cells []cell, known map[cell]address, texts map[cell]string) map[cell]address {
 	objects := make(map[cell]address, len(cells))
 	calls := make([]*wire.Call, len(cells))
@@ -116,16 +118,32 @@ func (n *node) contents(ctx context.Context, cells []cell, known map[cell]addres
 	return objects
 }
 
+// A sheetView is the cells that are in view.
+type sheetView struct {
+	rows, columns span
+	texts         map[cell]string
+	empty         map[cell]address
+}
+
+func (v *sheetView) has(c cell) bool { return v.rows.has(c.row) && v.columns.has(c.column) }
+
+// readView asks every cell in view, since no event tells of an edit.
+func (n *node) readView(ctx context.Context) *sheetView {
+	view := &sheetView{texts: map[cell]string{}}
+	view.rows, view.columns = n.cellsInView(ctx)
+	view.empty = n.contents(ctx, n.block(view.rows, view.columns), n.app.memo(n.window.ID).emptyCells, view.texts)
+	maps.DeleteFunc(view.empty, func(c cell, _ address) bool { return view.texts[c] != "" })
+	n.app.note(n.window.ID, func(m *memo) { m.emptyCells = view.empty })
+	return view
+}
+
 func (r *reader) readSheet(ctx context.Context, n *node, e *desktop.Element) {
-	id := r.window.ID
-	rows, columns := n.cellsInView(ctx)
-	texts := map[cell]string{}
-	objects := n.contents(ctx, n.block(rows, columns), n.app.memo(id).cells, texts)
-	n.app.note(id, func(m *memo) { m.cells = objects })
+	view := n.readView(ctx)
+	rows, texts := view.rows, view.texts
 	e.Before = rows.from
 
 	// The current cell and one that is asked for by address are given even if empty.
-	current, asked := n.currentCell(ctx, objects), cell{sheet: n.address}
+	current, asked := n.currentCell(ctx, view), cell{sheet: n.address}
 	asked.row, asked.column = parseCellAddress(r.query)
 	if r.whole {
 		e.Before = 0
@@ -135,9 +153,13 @@ func (r *reader) readSheet(ctx context.Context, n *node, e *desktop.Element) {
 	}
 	for _, c := range []cell{current, asked} {
 		if _, read := texts[c]; !read && n.holds(ctx, c) {
-			texts[c] = ""
-			n.contents(ctx, []cell{c}, objects, texts)
+			if texts[c] = ""; !view.has(c) {
+				n.contents(ctx, []cell{c}, nil, texts)
+			}
 		}
+	}
+	if texts[current] != "" && n.cleared(ctx) {
+		texts[current] = ""
 	}
 	places := slices.SortedFunc(maps.Keys(texts), func(a, b cell) int { return (a.row-b.row)<<16 + a.column - b.column })
 	for i, c := range places {
@@ -145,7 +167,7 @@ func (r *reader) readSheet(ctx context.Context, n *node, e *desktop.Element) {
 			e.Children = append(e.Children, &desktop.Element{Ref: n.ref(sheetRow, c.row), Role: desktop.Row})
 		}
 		element := n.cellElement(c, texts[c])
-		if _, shown := objects[c]; !shown {
+		if !view.has(c) {
 			element.State |= desktop.Offscreen
 		}
 		if c == current {
@@ -153,7 +175,7 @@ func (r *reader) readSheet(ctx context.Context, n *node, e *desktop.Element) {
 			e.State &^= desktop.Focused
 		}
 		if c == current || c == asked {
-			if formula := n.formula(ctx, c, objects); formula != nil {
+			if formula := n.formula(ctx, c); formula != nil {
 				element.Children = []*desktop.Element{formula}
 			}
 		}
@@ -163,31 +185,6 @@ func (r *reader) readSheet(ctx context.Context, n *node, e *desktop.Element) {
 	if !r.whole && len(places) > 0 && places[len(places)-1].row == rows.to-1 {
 		e.After = n.rowsBelow(ctx, places[len(places)-1])
 	}
-}
-
-// currentCell returns the cell that has the cursor, or one in row -1. Only cells
-// tell, so the likely ones are asked before all of those in view.
-func (n *node) currentCell(ctx context.Context, inView map[cell]address) cell {
-	last := n.app.memo(n.window.ID).cursor
-	last.sheet = n.address
-	likely := []cell{last, {n.address, last.row + 1, last.column}, {n.address, last.row, last.column + 1}}
-	for _, cells := range [][]cell{likely[:1], likely[1:], slices.Collect(maps.Keys(inView))} {
-		calls := make([]*wire.Call, len(cells))
-		for i, c := range cells {
-			o := n.object.object(inView[c])
-			if o.none() {
-				o = n.follow(ctx, n.put(askCell, c.row, c.column))
-			}
-			calls[i] = o.put(askState, 0, 0)
-		}
-		for i, c := range cells {
-			if (answer[states]{calls[i], readStates}).get(ctx).has(stateFocused) {
-				n.app.note(n.window.ID, func(m *memo) { m.cursor = c })
-				return c
-			}
-		}
-	}
-	return cell{n.address, -1, -1}
 }
 
 func (n *node) holds(ctx context.Context, c cell) bool {
@@ -202,38 +199,40 @@ func (n *node) cellElement(c cell, value string) *desktop.Element {
 }
 
 // formula returns the text that the formula bar would show for c, or nil if c holds
-// a plain value. The bar itself has no text until it gets the focus.
-func (n *node) formula(ctx context.Context, c cell, known map[cell]address) *desktop.Element {
-	o := n.object.object(known[c])
-	if o.none() {
-		o = n.follow(ctx, n.put(askCell, c.row, c.column))
-	}
-	source := o.attributes(ctx)["Formula"]
+// a plain value.
+func (n *node) formula(ctx context.Context, c cell) *desktop.Element {
+	source := n.follow(ctx, n.put(askCell, c.row, c.column)).attributes(ctx)["Formula"]
 	if source == "" {
 		return nil
 	}
 	return &desktop.Element{Ref: n.ref(sheetFormula, c.row, c.column), Role: desktop.Text, Name: "=" + source, Caret: -1, End: -1}
 }
 
-// rowsBelow counts the filled cells below c, taking them to have no gaps.
+// rowsBelow counts the filled cells below c, taking them to have no gaps. A cell
+// costs the app more the further down it is, so the search starts where the last
+// one ended, and takes growing steps from there.
 func (n *node) rowsBelow(ctx context.Context, c cell) int {
-	const ways = 8
-	filled, empty := c.row, n.count(ctx, askRows)
-	for empty-filled > 1 && ctx.Err() == nil {
-		var probes []cell
-		for i := range ways {
-			probes = append(probes, cell{c.sheet, filled + 1 + (empty-filled-1)*i/ways, c.column})
-		}
+	isFilled := func(row int) bool {
 		texts := map[cell]string{}
-		n.contents(ctx, probes, nil, texts)
-		for _, p := range probes {
-			if texts[p] == "" {
-				empty = p.row
-				break
-			}
-			filled = p.row
+		n.contents(ctx, []cell{{c.sheet, row, c.column}}, nil, texts)
+		return len(texts) > 0
+	}
+	filled, empty := c.row, n.count(ctx, askRows)
+	if last := n.app.memo(n.window.ID).lastRow; last > filled && last < empty {
+		if isFilled(last) {
+			filled = last
+		} else {
+			empty = last
 		}
 	}
+	for step := 1; empty-filled > 1 && ctx.Err() == nil; step = min(4*step, empty) {
+		if row := filled + min(step, (empty-filled)/2); isFilled(row) {
+			filled = row
+		} else {
+			empty = row
+		}
+	}
+	n.app.note(n.window.ID, func(m *memo) { m.lastRow = filled })
 	return filled - c.row
 }
 
