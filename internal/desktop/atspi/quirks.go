@@ -91,7 +91,7 @@ var (
 	}
 
 	chromiumQuirks = quirks{
-		atk: true, lazy: true, rolesChange: true, textLeaves: true, bisects: true,
+		atk: true, lazy: true, rolesChange: true, textLeaves: true, bisects: true, unordered: true,
 		scaling: fineScale, pagePixels: true, reveals: true, choosesText: true,
 	}
 
