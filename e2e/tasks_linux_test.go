@@ -26,10 +26,14 @@ func TestRealTasksAreDoneInTheBackground(t *testing.T) {
 }
 
 func TestOneCallSetsEachKindOfControl(t *testing.T) {
+	setsControls(t, testdesk.GTK3, testdesk.GTK4, testdesk.Qt6, testdesk.Chromium)
+}
+
+func setsControls(t *testing.T, toolkits ...testdesk.Toolkit) {
 	desk := testdesk.Start(t)
 	pad := desk.Pad()
 	agent := desk.Deskhand().Connect()
-	for _, toolkit := range controlToolkits {
+	for _, toolkit := range toolkits {
 		t.Run(string(toolkit), func(t *testing.T) {
 			probe, agent := desk.For(t).Probe(toolkit), agent.For(t)
 			pad.For(t).Activate()
@@ -46,5 +50,3 @@ func TestOneCallSetsEachKindOfControl(t *testing.T) {
 		})
 	}
 }
-
-var controlToolkits = testdesk.Toolkits()

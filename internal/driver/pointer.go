@@ -127,6 +127,12 @@ func (a *act) reach(ctx context.Context, l outline.Line) (image.Rectangle, error
 		}
 		a.before = a.latest
 	}
+	if e.State.Has(desktop.Offscreen) && !e.Bounds.Empty() && !a.offers(e, desktop.Reveal) {
+		var err error
+		if e, err = a.wheelTo(ctx, l); err != nil {
+			return image.Rectangle{}, err
+		}
+	}
 	if visible(e).Empty() {
 		return image.Rectangle{}, desktop.NotActionable.Errorf("%s %w", name(l), errOutOfReach)
 	}

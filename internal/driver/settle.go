@@ -69,6 +69,8 @@ func (a *act) awaitEffect(ctx context.Context) error {
 	deadline, promised := after(grace), a.opensDialog() || a.answersDialog()
 	if promised {
 		deadline = after(gracePromised)
+	} else if a.clicked(desktop.MenuItem) {
+		deadline = after(graceWeb) // Apps queue a menu's commands, so the round trip overtakes them.
 	}
 	_, err := a.events.until(ctx, deadline, func(last bool) (bool, error) {
 		now := a.events.now()

@@ -14,7 +14,8 @@ import (
 )
 
 // SetValue gives the request's element a value: a field or cell its text, a slider
-// its number, a check box true or false, a drop-down or list the option with this text.
+// its number, a check box true or false, a drop-down, list or table the option or
+// row with this text.
 type SetValue struct{ Value string }
 
 func (s SetValue) run(ctx context.Context, a *act) error {
@@ -29,9 +30,11 @@ func (s SetValue) run(ctx context.Context, a *act) error {
 		if !errors.Is(err, desktop.NotFound) || !l.State.Has(desktop.Editable) {
 			return err
 		}
+	case desktop.Table, desktop.Tree:
+		return a.chooseRow(ctx, l, s.Value)
 	case desktop.Slider, desktop.SpinButton:
 		if _, ok := number(s.Value); !ok {
-			return desktop.InvalidArguments.Errorf("%s takes a number, and %s is none", name(l), outline.Quote(s.Value, 40))
+			return desktop.InvalidArguments.Errorf("%s takes a number, and %s is none. Give one such as 42", name(l), outline.Quote(s.Value, 40))
 		}
 	default:
 	}
@@ -110,7 +113,7 @@ func truth(s string) (on, ok bool) {
 func (a *act) setChecked(ctx context.Context, l outline.Line, value string) error {
 	on, ok := truth(value)
 	if !ok {
-		return desktop.InvalidArguments.Errorf("%s takes true or false, not %s", name(l), outline.Quote(value, 40))
+		return desktop.InvalidArguments.Errorf("%s takes true or false, not %s. Give one of those", name(l), outline.Quote(value, 40))
 	}
 	is := func(e *desktop.Element) bool {
 		return e.State.Has(desktop.Checked) == on && !e.State.Has(desktop.Mixed)
@@ -163,6 +166,41 @@ func (a *act) choose(ctx context.Context, box outline.Line, text string) error {
 		return a.expect(ctx, option, "it as selected", func(e *desktop.Element) bool { return e.State.Has(desktop.Selected) })
 	}
 	return a.expect(ctx, box, "that option", func(e *desktop.Element) bool { return e.Value == text || e.Name == text })
+}
+
+// chooseRow selects the one row of a table or tree that has a cell with this text.
+func (a *act) chooseRow(ctx context.Context, table outline.Line, text string) error {
+	s, err := a.readTree(ctx, a.Window, desktop.TreeOptions{Root: table.Ref, Whole: true, Query: outline.Plain(text)})
+	if err != nil {
+		return err
+	}
+	found := outline.Find(slices.DeleteFunc(s.lines, func(l outline.Line) bool {
+		return text == "" || l.More != 0 || l.Role != desktop.Cell && l.Role != desktop.TreeItem && !isChoice(l)
+	}), "", text)
+	switch {
+	case len(found) == 0:
+		return desktop.NotFound.Errorf("%s has no row %s. To fill a cell, name that cell", name(table), outline.Quote(text, 100))
+	case len(found) > 1:
+		if err := a.index(a.Window, found[:min(len(found), maxCandidates)]); err != nil {
+			return err
+		}
+		return desktop.InvalidArguments.Errorf("%d cells are %s. Click one by its element_index:\n%s", len(found), outline.Quote(text, 100), candidates(found))
+	}
+	cell, err := a.verify(ctx, a.Window, entryOf(found[0]))
+	if err == nil {
+		err = a.admit(ctx, cell)
+	}
+	switch {
+	case err != nil:
+	case a.offers(cell.Element, desktop.Select):
+		err = a.actOn(ctx, cell.Element, desktop.Select, "")
+	default:
+		err = a.click(ctx, cell, Click{Count: 1})
+	}
+	if err != nil {
+		return err
+	}
+	return a.expect(ctx, cell, "it as selected", func(e *desktop.Element) bool { return e.State.Has(desktop.Selected) })
 }
 
 // chooseFromPopup opens a drop-down, clicks an option and returns its exact text.

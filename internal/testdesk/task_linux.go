@@ -2,6 +2,7 @@ package testdesk
 
 import (
 	"fmt"
+	"image"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,7 +93,11 @@ func fillForm(d *Desk) Job {
 func sumCells(d *Desk) Job {
 	// Calc offers to complete "Tea" from the cell above.
 	path := d.File("costs.csv", "Item,Cost\nTeapot,30\n")
-	return Job{d.Calc(path).Window, "Teapot", path, []Args{
+	window := d.Calc(path).Window
+	d.Output("wmctrl", "-ir", fmt.Sprint(window.ID), "-b", "remove,maximized_vert,maximized_horz")
+	window.Resize(image.Pt(1200, 800))
+	window.Move(image.Pt(40, 40))
+	return Job{window, "Teapot", path, []Args{
 		Step("set_value", "name", "A3", "value", "Tea"),
 		Step("set_value", "name", "B3", "value", "12"),
 		Step("set_value", "name", "B4", "value", "=SUM(B2:B3)"),

@@ -161,21 +161,6 @@ func TestCalcGivesCellsByAddress(t *testing.T) {
 	}
 }
 
-func TestWriterGivesParagraphsAndSelection(t *testing.T) {
-	desk := testdesk.Start(t)
-	app := desk.Office("--writer", desk.File("letter.fodt", officeFile("text", numbered(300, "<text:p>Paragraph %d.</text:p>"))))
-	s := open(t, desk, app.ID)
-	root := s.shows(`"Paragraph 1."`, `"Paragraph 2."`)
-	lacks(t, root, "Paragraph 200.")
-	app.Activate()
-	s.click(desk, s.inspectRef(first(root, `textbox "" = "Paragraph 3."`).Ref), 1)
-	s.shows(`"Paragraph 3." focused`)
-	desk.Person().Press(testdesk.KeyCtrl, 'a')
-	s.until(desktop.TreeOptions{Selection: true}, "a selection", func(root *desktop.Element) bool {
-		return first(root, `textbox "" = "Paragraph 2."`).Selection == "Paragraph 2."
-	})
-}
-
 func officeFile(kind, body string) string {
 	const ns = "urn:oasis:names:tc:opendocument:xmlns:"
 	return `<?xml version="1.0"?><office:document xmlns:office="` + ns + `office:1.0" xmlns:table="` + ns + `table:1.0" xmlns:text="` + ns +

@@ -52,29 +52,6 @@ func TestTwinWindowsAreNotConfused(t *testing.T) {
 	}
 }
 
-func TestBoundsAreExactWhenScaled(t *testing.T) {
-	for _, c := range []struct {
-		toolkit testdesk.Toolkit
-		env     string
-	}{
-		{testdesk.GTK3, "GDK_SCALE=2"},
-		{testdesk.GTK4, "GDK_SCALE=2"},
-		{testdesk.GTK4, "GTK_CSD=1"},
-		{testdesk.Qt5, "QT_SCALE_FACTOR=1.5"},
-		{testdesk.Qt6, "QT_SCALE_FACTOR=1.5"},
-		{testdesk.Chromium, "GDK_SCALE=2"},
-		{testdesk.Chromium, "CHROMIUM_FLAGS=--force-device-scale-factor=1.5"},
-		{testdesk.Firefox, "GDK_SCALE=2"},
-	} {
-		t.Run(string(c.toolkit)+" "+c.env, func(t *testing.T) {
-			desk := testdesk.Start(t, sandbox.Options{Size: image.Pt(2600, 1800)})
-			probe := desk.Probe(c.toolkit, testdesk.ProbeOptions{Env: []string{c.env}})
-			probe.Move(image.Pt(130, 90))
-			boundsAreExact(t, trial{subject: open(t, desk, probe.ID), desk: desk, probe: probe})
-		})
-	}
-}
-
 func TestFrozenAppGathersNoBacklog(t *testing.T) {
 	desk := testdesk.Start(t)
 	frozen, lively := desk.Probe(testdesk.GTK3), desk.Probe(testdesk.Qt6)

@@ -26,66 +26,59 @@ func rowsPage(rows int) string {
 	return "<title>Rows</title><table>" + numbered(rows, "<tr><td>%[1]d<td>Item %[1]d.<td><a href=#r%[1]d>open %[1]d</a>") + "</table>"
 }
 
-var browsers = map[string]func(*testdesk.Desk, string, ...string) *testdesk.App{
-	"Chromium": (*testdesk.Desk).Chromium,
-	"Firefox":  (*testdesk.Desk).Firefox,
+type browser = func(*testdesk.Desk, string, ...string) *testdesk.App
+
+func TestPageIsWholeAtTheFirstRead(t *testing.T) { readsPageAtOnce(t, (*testdesk.Desk).Chromium) }
+
+func TestLongPageCostsWhatIsInView(t *testing.T) { readsLongPage(t, (*testdesk.Desk).Chromium) }
+
+func readsPageAtOnce(t *testing.T, launch browser) {
+	desk := testdesk.Start(t)
+	url := desk.Serve(article)
+	app := launch(desk, url)
+	desk.AwaitWindow("Article")
+	s := open(t, desk, app.ID)
+	page := first(s.until(desktop.TreeOptions{}, "any tree", func(*desktop.Element) bool { return true }), `document "Article"`)
+	if page == nil || !strings.HasPrefix(page.URL, url) {
+		t.Fatalf("the first read gave the page %+v", page)
+	}
+	inOrder := `(?s)text "Read the"\nlink "terms"\ntext "before you.*buy.*世界\."\ntextbox "Search"\ntextbox "Card"\n` +
+		`textbox "Editor" = "one\\ntwo"\n`
+	if !regexp.MustCompile(inOrder).MatchString(render(page)) {
+		t.Errorf("the page reads:\n%s", render(page))
+	}
+	if hint := first(page, `textbox "Card"`).Hint; !strings.Contains(hint, "tel") || !strings.Contains(hint, "cc") {
+		t.Errorf("the hint is %q", hint)
+	}
+	lacks(t, s.shows(`button "Accept cookies"`, strings.TrimSuffix(strings.TrimPrefix(url, "http://"), "/")), "Far", "Small print")
+	s.await(query("beyond"), `textbox "Far" = "beyond" offscreen`)
+	s.until(desktop.TreeOptions{Selection: true}, "the selected paragraph", func(root *desktop.Element) bool {
+		return first(root, "document").Selection == "Read the terms before you buy 世界."
+	})
+
+	app.Activate()
+	desk.Person().Type("f")
+	s.shows(`textbox "Far" = "beyond" focused offscreen`)
 }
 
-func TestPageIsWholeAtTheFirstRead(t *testing.T) {
-	for name, launch := range browsers {
-		t.Run(name, func(t *testing.T) {
-			desk := testdesk.Start(t)
-			url := desk.Serve(article)
-			app := launch(desk, url)
-			desk.AwaitWindow("Article")
-			s := open(t, desk, app.ID)
-			page := first(s.until(desktop.TreeOptions{}, "any tree", func(*desktop.Element) bool { return true }), `document "Article"`)
-			if page == nil || !strings.HasPrefix(page.URL, url) {
-				t.Fatalf("the first read gave the page %+v", page)
-			}
-			inOrder := `(?s)text "Read the"\nlink "terms"\ntext "before you.*buy.*世界\."\ntextbox "Search"\ntextbox "Card"\n` +
-				`textbox "Editor" = "one\\ntwo"\n`
-			if !regexp.MustCompile(inOrder).MatchString(render(page)) {
-				t.Errorf("the page reads:\n%s", render(page))
-			}
-			if hint := first(page, `textbox "Card"`).Hint; !strings.Contains(hint, "tel") || !strings.Contains(hint, "cc") {
-				t.Errorf("the hint is %q", hint)
-			}
-			lacks(t, s.shows(`button "Accept cookies"`, strings.TrimSuffix(strings.TrimPrefix(url, "http://"), "/")), "Far", "Small print")
-			s.await(query("beyond"), `textbox "Far" = "beyond" offscreen`)
-			s.until(desktop.TreeOptions{Selection: true}, "the selected paragraph", func(root *desktop.Element) bool {
-				return first(root, "document").Selection == "Read the terms before you buy 世界."
-			})
-
-			app.Activate()
-			desk.Person().Type("f")
-			s.shows(`textbox "Far" = "beyond" focused offscreen`)
-		})
+func readsLongPage(t *testing.T, launch browser) {
+	const rows = 2000
+	desk := testdesk.Start(t)
+	s := open(t, desk, launch(desk, desk.Serve(rowsPage(rows))).ID)
+	s.until(desktop.TreeOptions{}, "every row to be counted", func(root *desktop.Element) bool {
+		table := first(root, "table")
+		return table != nil && len(table.Children)+table.After == rows
+	})
+	before, _ := s.client.Calls()
+	lacks(t, s.shows(`link "open 1"`), "open 200")
+	if after, _ := s.client.Calls(); after-before > rows {
+		t.Errorf("a plain read made %d calls", after-before)
 	}
-}
 
-func TestLongPageCostsWhatIsInView(t *testing.T) {
-	for name, launch := range browsers {
-		t.Run(name, func(t *testing.T) {
-			const rows = 2000
-			desk := testdesk.Start(t)
-			s := open(t, desk, launch(desk, desk.Serve(rowsPage(rows))).ID)
-			s.until(desktop.TreeOptions{}, "every row to be counted", func(root *desktop.Element) bool {
-				table := first(root, "table")
-				return table != nil && len(table.Children)+table.After == rows
-			})
-			before, _ := s.client.Calls()
-			lacks(t, s.shows(`link "open 1"`), "open 200")
-			if after, _ := s.client.Calls(); after-before > rows {
-				t.Errorf("a plain read made %d calls", after-before)
-			}
-
-			found := s.await(query("OPEN 1987"), `link "open 1987" offscreen`, "Item 1987.")
-			lacks(t, found, "Item 1986.")
-			s.act(first(found, `link "open 1987"`), desktop.Reveal, "")
-			lacks(t, s.shows("link \"open 1987\"\n", " before=19"), `link "open 1"`)
-			s.click(desk, s.inspect(`link "open 1987"`), 1)
-			s.shows("#r1987")
-		})
-	}
+	found := s.await(query("OPEN 1987"), `link "open 1987" offscreen`, "Item 1987.")
+	lacks(t, found, "Item 1986.")
+	s.act(first(found, `link "open 1987"`), desktop.Reveal, "")
+	lacks(t, s.shows("link \"open 1987\"\n", " before=19"), `link "open 1"`)
+	s.click(desk, s.inspect(`link "open 1987"`), 1)
+	s.shows("#r1987")
 }

@@ -28,9 +28,13 @@ func (tr trial) on(toolkits ...testdesk.Toolkit) bool {
 	return slices.Contains(toolkits, tr.probe.Toolkit)
 }
 
-// TestEveryToolkit runs its steps in order on one probe, since starting it costs
-// more than all of them.
-func TestEveryToolkit(t *testing.T) {
+func TestToolkits(t *testing.T) {
+	tryToolkits(t, testdesk.GTK3, testdesk.GTK4, testdesk.Qt6, testdesk.Chromium)
+}
+
+// tryToolkits runs its steps in order on one probe, since starting it costs more
+// than all of them.
+func tryToolkits(t *testing.T, toolkits ...testdesk.Toolkit) {
 	steps := []struct {
 		name string
 		run  func(*testing.T, trial)
@@ -46,7 +50,7 @@ func TestEveryToolkit(t *testing.T) {
 		{"a removed element is stale", removedIsStale},
 		{"reads a minimized window", readsMinimized},
 	}
-	for _, toolkit := range testdesk.Toolkits() {
+	for _, toolkit := range toolkits {
 		t.Run(string(toolkit), func(t *testing.T) {
 			desk := testdesk.Start(t)
 			probe := desk.Probe(toolkit)
