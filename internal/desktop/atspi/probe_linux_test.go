@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/testdesk"
@@ -267,11 +268,17 @@ func readsPopups(t *testing.T, tr trial) {
 	}
 	tr.probe.Await("menu", "First")
 
-	testdesk.Eventually(t, "the menus to close", func() bool { return len(tr.display.Menus(tr.ctx(), tr.window())) == 0 })
-	tr.probe.State()
-	tr.desk.Person().ClickButton(tr.probe.OnScreen("canvas"), 3)
-	tr.click(tr.desk, named("Beta"), 1)
-	tr.probe.Await("menu", "Beta")
+	// GTK 4 may leave the first menu open, and a click then only closes it.
+	testdesk.Eventually(t, "the context menu's item to be chosen", func() bool {
+		if beta := shown("Beta"); beta != nil {
+			tr.click(tr.desk, beta, 1)
+		} else {
+			tr.desk.Person().ClickButton(tr.probe.OnScreen("canvas"), 3)
+		}
+		time.Sleep(200 * time.Millisecond)
+		tr.probe.State()
+		return slices.ContainsFunc(tr.probe.Events("menu"), func(e testdesk.Event) bool { return e.Value == "Beta" })
+	})
 
 	tr.click(tr.desk, tr.inspect(`combobox "Colour"`), 1)
 	// A list takes no clicks while it is still being rolled out.
