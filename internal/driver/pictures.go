@@ -25,10 +25,30 @@ func (c *call) capture(ctx context.Context, w desktop.Window) (img *image.RGBA, 
 		return nil, c.lacks("pictures of windows")
 	}
 	err = within(ctx, w, patienceTree, func(ctx context.Context) (err error) {
-		img, err = c.Pictures.Capture(ctx, w)
+		if img, err = c.Pictures.Capture(ctx, w); err == nil {
+			err = c.admitBleeding(ctx, w)
+		}
 		return err
 	})
-	return img, err
+	if err != nil {
+		return nil, err
+	}
+	return img, nil
+}
+
+// admitBleeding refuses a cut from the screen in which a protected window could show.
+func (c *call) admitBleeding(ctx context.Context, w desktop.Window) error {
+	cutter, ok := c.Pictures.(desktop.ScreenCutter)
+	if !ok {
+		return nil
+	}
+	others, err := cutter.Bleeding(ctx, w)
+	for _, other := range others {
+		if c.rules.Read(other) != nil || len(c.listable(ctx, []desktop.Window{other})) == 0 {
+			return desktop.Protected.Errorf("this desktop cuts pictures from the screen, and a protected window is in use or lies under this one. Use the outline")
+		}
+	}
+	return err
 }
 
 // maxSide returns the limit for a picture of these pixels, as [picture.Fit] takes it.

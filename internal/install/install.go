@@ -33,7 +33,7 @@ type Target struct {
 
 // Targets returns the table of targets.
 func Targets() []Target {
-	return []Target{dsh(), qwen(), qwenBuiltIn(), claude(), codex()}
+	return []Target{dsh(), qwen(), qwenBuiltIn(), claude(), codex(), gnomeShell(), kde()}
 }
 
 // A Job is one run of a target's Install or Uninstall.

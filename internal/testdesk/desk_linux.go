@@ -31,6 +31,8 @@ type Desk struct {
 	Root xproto.Window
 
 	tb testing.TB
+	// wayland is set on the desk of a [Compositor], whose windows X does not know.
+	wayland bool
 }
 
 // Start returns a new desktop for this test alone. It takes at most one Options.

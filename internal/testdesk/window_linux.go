@@ -64,6 +64,9 @@ func (d *Desk) AwaitWindow(title string) Window {
 
 func (d *Desk) awaitWindow(what string, match func(Window) bool) (found Window) {
 	d.tb.Helper()
+	if d.wayland {
+		return d.Window(0)
+	}
 	var titles []string
 	if !poll(func() bool {
 		titles = nil

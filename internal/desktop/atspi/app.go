@@ -33,6 +33,7 @@ type app struct {
 	windows map[desktop.WindowID]*memo
 	shown   []address // the last objects that said they had appeared
 	watch   *watch
+	listed  []desktop.Window // see listWindows
 }
 
 // facts is what is remembered of an object. Only role, interfaces and layer are

@@ -1,0 +1,178 @@
+//go:build linux
+
+package wayland
+
+import (
+	"context"
+	"encoding/json"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/wayland/wire"
+)
+
+// personSeat is the seat that sway makes by itself and gives every real device.
+const personSeat = "seat0"
+
+// transactionLimit is how long sway may go on showing the old layout while its tree
+// tells the new one: it waits up to 200 ms for resized apps to draw.
+const transactionLimit = 220 * time.Millisecond
+
+type sway struct {
+	noIdle
+	conn      *wire.Conn
+	path      string
+	apps      Apps
+	events    net.Conn
+	listeners listeners
+	workers   sync.WaitGroup
+	bound     registry
+	camera    camera
+
+	seatsMu sync.Mutex
+	seats   map[string]*virtualSeat
+
+	mu       sync.Mutex
+	relaid   time.Time // when the layout last changed
+	lastSeen *scene
+}
+
+func openSway(ctx context.Context, conn *wire.Conn, path string, apps Apps) (*sway, error) {
+	s := &sway{conn: conn, path: path, apps: apps, relaid: time.Now(), seats: map[string]*virtualSeat{}}
+	s.bound.conn, s.camera.turn = conn, make(chan struct{}, 1)
+	var err error
+	if s.events, err = s.dial(ctx, ipcSubscribe, `["window","workspace"]`, new(any)); err != nil {
+		return nil, err
+	}
+	s.workers.Go(s.listen)
+	s.agentSeatSince(ctx) // Apps that start from now on can be known to have it.
+	return s, nil
+}
+
+func (s *sway) listen() {
+	for {
+		kind, payload, err := readIPC(s.events)
+		if err != nil {
+			return
+		}
+		var event struct{ Change string }
+		_ = json.Unmarshal(payload, &event) // One that cannot be read counts as a change of the layout.
+		if kind != ipcWindowEvent || !slices.Contains([]string{"title", "focus", "urgent", "mark"}, event.Change) {
+			s.mu.Lock()
+			s.relaid = time.Now()
+			s.mu.Unlock()
+		}
+		s.listeners.tell(0)
+	}
+}
+
+func (s *sway) close() {
+	_ = s.events.Close()
+	s.conn.Close() // It ends the watches, and takes the virtual devices away.
+	s.workers.Wait()
+	s.camera.film.close()
+}
+
+func (s *sway) scene(ctx context.Context) (*scene, error) {
+	var root node
+	if err := s.ask(ctx, ipcTree, "", &root); err != nil {
+		return nil, err
+	}
+	now := sceneOf(&root)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.lastSeen != nil && resized(s.lastSeen, now) { // No event tells of that.
+		s.relaid = time.Now()
+	}
+	s.lastSeen = now
+	return now, nil
+}
+
+func resized(before, now *scene) bool {
+	return slices.ContainsFunc(now.panes, func(p pane) bool {
+		old, err := before.pane(p.ID)
+		return err == nil && old.Area() != p.Area()
+	})
+}
+
+// unsettled returns how much longer the screen may differ from the tree.
+func (s *sway) unsettled() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return time.Until(s.relaid.Add(transactionLimit))
+}
+
+// seatState returns the node that has a seat's keyboard, and the seat's capabilities.
+// The node is zero while a locker or launcher has taken the keyboard.
+func (s *sway) seatState(ctx context.Context, seat string) (focus desktop.WindowID, capabilities int, err error) {
+	var seats []struct {
+		Name         string
+		Focus        desktop.WindowID
+		Capabilities int
+	}
+	err = s.ask(ctx, ipcSeats, "", &seats)
+	for _, found := range seats {
+		if found.Name == seat {
+			return found.Focus, found.Capabilities, err
+		}
+	}
+	return 0, 0, err
+}
+
+func (s *sway) Locked(ctx context.Context) (bool, error) {
+	focus, _, err := s.seatState(ctx, personSeat)
+	return err == nil && focus == 0 && lockerRuns(), err
+}
+
+func (s *sway) activate(ctx context.Context, p pane) error {
+	return s.command(ctx, "[con_id=%d] focus", p.ID)
+}
+
+func (s *sway) Watch(ctx context.Context, w desktop.Window, notify func(desktop.Event)) (func(), error) {
+	if w.ID == 0 {
+		return s.listeners.add(0, notify), nil
+	}
+	return s.watchDamage(ctx, w, notify)
+}
+
+func (s *sway) Checks(ctx context.Context, _ bool) []desktop.Check {
+	var version struct {
+		Text string `json:"human_readable"`
+	}
+	windows := desktop.Check{Ability: "windows", OK: true}
+	if err := s.ask(ctx, ipcVersion, "", &version); err != nil {
+		windows = lack{"sway does not answer", "Log in to the desktop again"}.check(windows.Ability)
+	} else {
+		windows.Detail = "Wayland under sway " + version.Text
+	}
+	background := s.checkProtocols(desktop.AbilityBackgroundInput, "through the seat "+agentSeat+", to GTK and Qt apps that started after it", inputProtocols...)
+	if background.OK && s.agentSeatSince(ctx).IsZero() {
+		background = noAgentSeat.check(background.Ability)
+	}
+	return []desktop.Check{
+		windows,
+		s.checkProtocols(desktop.AbilityScreenRecording, "pictures of what shows of a window", pictureProtocols...),
+		s.checkProtocols(desktop.AbilityInput, "through a virtual pointer and keyboard", inputProtocols...),
+		background,
+	}
+}
+
+// missing returns the lack of the first of these protocols that sway does not offer.
+func (s *sway) missing(protocols ...string) *lack {
+	for _, name := range protocols {
+		if !s.conn.Offers(name, 1) {
+			return &lack{"sway does not offer deskhand " + name, "Start deskhand outside any sandbox, under sway 1.7 or later"}
+		}
+	}
+	return nil
+}
+
+func (s *sway) checkProtocols(ability, detail string, protocols ...string) desktop.Check {
+	if l := s.missing(protocols...); l != nil {
+		return l.check(ability)
+	}
+	return desktop.Check{Ability: ability, OK: true, Detail: detail}
+}

@@ -1,0 +1,89 @@
+//go:build linux
+
+package wayland
+
+import (
+	"context"
+	"image"
+	"sync/atomic"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/wayland/wire"
+)
+
+var errNoPosition = desktop.Unsupported.Errorf("sway does not tell where the pointer is just now. Try again")
+
+// pointer finds the person's pointer. sway tells only the surface that is under it,
+// so each output is covered with a clear one for the length of a round trip.
+func (s *sway) pointer(ctx context.Context) (image.Point, error) {
+	const hasPointer, getPointer, releasePointer, entered = 1, 0, 1, 0
+	sc, err := s.scene(ctx)
+	if err != nil {
+		return image.Point{}, err
+	}
+	_, able, err := s.seatState(ctx, personSeat)
+	if err != nil {
+		return image.Point{}, err
+	}
+	seat, err := s.bound.named(ctx, "wl_seat", personSeat)
+	if err != nil || seat == 0 || able&hasPointer == 0 || s.missing("zwlr_layer_shell_v1", "wp_viewporter") != nil {
+		return image.Point{}, errNoPosition
+	}
+	var found atomic.Pointer[image.Point]
+	defer s.conn.Send(s.conn.Send(seat, getPointer, wire.Handler(func(e *wire.Event) {
+		if e.Opcode == entered {
+			_, _ = e.Uint(), e.Object()
+			found.Store(new(image.Pt(int(e.Fixed()), int(e.Fixed()))))
+		}
+	})), releasePointer)
+	clearPixel, err := s.bound.newBuffer(shape{formatARGB, 1, 1, 4})
+	if err != nil {
+		return image.Point{}, err
+	}
+	defer clearPixel.close()
+	for _, o := range sc.outputs {
+		if err := s.veil(ctx, o, clearPixel); err != nil {
+			return image.Point{}, err
+		}
+		if at := found.Load(); at != nil {
+			return at.Add(o.area.Min), nil
+		}
+	}
+	return image.Point{}, errNoPosition
+}
+
+// veil stretches a pixel over an output, and takes it away again.
+func (s *sway) veil(ctx context.Context, o output, pixel *buffer) error {
+	const (
+		destroy, attach, commit                            = 0, 1, 6 // of a surface
+		setAnchor, setZone, acknowledge, destroyLayer      = 1, 2, 6, 7
+		getViewport, setDestination, overlay, allFourEdges = 1, 2, 3, 15
+	)
+	id, err := s.bound.named(ctx, "wl_output", o.name)
+	if err != nil {
+		return err
+	}
+	c := s.conn
+	surface := c.Send(s.bound.one("wl_compositor", 1), 0, wire.New)
+	defer c.Send(surface, destroy)
+	var serial atomic.Pointer[uint32]
+	layer := c.Send(s.bound.one("zwlr_layer_shell_v1", 1), 0, wire.Handler(func(e *wire.Event) {
+		if e.Opcode == 0 {
+			serial.Store(new(e.Uint()))
+		}
+	}), surface, id, overlay, "deskhand")
+	defer c.Send(layer, destroyLayer)
+	viewport := c.Send(s.bound.one("wp_viewporter", 1), getViewport, wire.New, surface)
+	defer c.Send(viewport, destroy)
+	c.Send(layer, setAnchor, allFourEdges)
+	c.Send(layer, setZone, -1) // over the panels too
+	c.Send(surface, commit)
+	if err := c.Sync(ctx); err != nil || serial.Load() == nil {
+		return err
+	}
+	c.Send(layer, acknowledge, *serial.Load())
+	c.Send(viewport, setDestination, o.area.Dx(), o.area.Dy())
+	c.Send(surface, attach, pixel.id, 0, 0)
+	c.Send(surface, commit)
+	return c.Sync(ctx)
+}

@@ -1,0 +1,141 @@
+//go:build linux
+
+package wayland
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/wayland/wire"
+)
+
+// agentSeat is the seat for background input. The person makes it, not deskhand:
+// sway cannot take a seat away again, and an app that expects only one may listen
+// to the wrong one.
+const agentSeat = "deskhand"
+
+var noAgentSeat = lack{
+	"sway has no seat for deskhand, so keys and clicks reach only the active window",
+	"Add `exec swaymsg seat " + agentSeat + " fallback false && deskhand doctor` to sway's config and log in again",
+}
+
+// seatToolkits are the libraries whose apps listen to every seat.
+var seatToolkits = []string{"/libgtk-3.so", "/libgtk-4.so", "/libQt5WaylandClient.so", "/libQt6WaylandClient.so"}
+
+// oneSeatApps load one of those but take input by themselves, from one seat.
+var oneSeatApps = []string{"/libxul.so", "/resources.pak", "/libjvm.so", "/libSDL"}
+
+// agentSeatSince returns the time at which deskhand first saw its seat, or zero if
+// there is none. sway does not tell when a seat was made.
+func (s *sway) agentSeatSince(ctx context.Context) time.Time {
+	if id, _ := s.bound.named(ctx, "wl_seat", agentSeat); id == 0 {
+		return time.Time{}
+	}
+	path := s.path + "." + agentSeat // The socket's name differs for each run of sway.
+	if f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = f.Close()
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Now()
+	}
+	return info.ModTime()
+}
+
+// admitBackground refuses unless the agent's seat is known to reach p, and to
+// leave the screen as it is.
+func (s *sway) admitBackground(ctx context.Context, sc *scene, p pane) error {
+	since := s.agentSeatSince(ctx)
+	var cause string
+	switch {
+	case since.IsZero() || p.Active || !s.conn.Offers(toplevels, 1):
+		return errNoBackground
+	case !p.OnScreen() || len(sc.covers(p)) > 0:
+		cause = "the window is covered or hidden, and sway would bring it forward"
+	case p.x11 || !listensToSeats(p.PID):
+		cause = "this app takes input only from the person's own seat"
+	case !startOf(p.PID).After(since):
+		cause = "this app started before deskhand had a seat, and would ignore it"
+	default:
+		return nil
+	}
+	return desktop.BackgroundUnavailable.Errorf("%s. Use an element's index, or send it again with delivery_mode foreground", cause)
+}
+
+func listensToSeats(pid int) bool {
+	libraries, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid)) // An app that hides them is not known to.
+	loaded := func(name string) bool { return bytes.Contains(libraries, []byte(name)) }
+	return slices.ContainsFunc(seatToolkits, loaded) && !slices.ContainsFunc(oneSeatApps, loaded)
+}
+
+// startOf returns when a process started, or zero.
+func startOf(pid int) time.Time {
+	const startField, tick = 19, 10 * time.Millisecond // after the program's name
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	var uptime unix.Timespec
+	if len(fields) <= startField || unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) != nil {
+		return time.Time{}
+	}
+	ticks, _ := strconv.Atoi(fields[startField])
+	return time.Now().Add(time.Duration(ticks+1)*tick - time.Duration(uptime.Nano()))
+}
+
+const toplevels = "zwlr_foreign_toplevel_manager_v1"
+
+// focusAgent gives p the focus of the agent's seat. sway's own commands move only the person's.
+func (s *sway) focusAgent(ctx context.Context, p pane) error {
+	const titleEvent, appEvent, stop, activate, destroy = 0, 1, 0, 4, 7
+	if focus, _, err := s.seatState(ctx, agentSeat); err != nil || focus == p.ID {
+		return err
+	}
+	seat, err := s.bound.named(ctx, "wl_seat", agentSeat)
+	if err != nil {
+		return err
+	}
+	var mu sync.Mutex
+	names := map[wire.Object]*[2]string{}
+	manager := s.conn.BindFirst(toplevels, 1, func(e *wire.Event) {
+		mu.Lock()
+		defer mu.Unlock()
+		if id, name := e.Object(), new([2]string); id != 0 {
+			names[id] = name
+			s.conn.Handle(id, func(e *wire.Event) {
+				mu.Lock()
+				defer mu.Unlock()
+				if e.Opcode == titleEvent || e.Opcode == appEvent {
+					name[e.Opcode] = e.Text()
+				}
+			})
+		}
+	})
+	s.conn.Send(manager, stop)
+	err = s.conn.Sync(ctx)
+	var matches []wire.Object
+	mu.Lock()
+	for id, name := range names {
+		defer s.conn.Send(id, destroy)
+		if *name == [2]string{p.Title, p.AppID} {
+			matches = append(matches, id)
+		}
+	}
+	mu.Unlock()
+	if err != nil {
+		return err
+	}
+	if len(matches) != 1 || seat == 0 {
+		return errNoBackground
+	}
+	s.conn.Send(matches[0], activate, seat)
+	return s.conn.Sync(ctx)
+}

@@ -1,0 +1,117 @@
+package testdesk
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/godbus/dbus/v5"
+)
+
+// gnomePackages are taken from Debian 13, whose shell loads extensions as modules.
+var gnomePackages = []string{"gnome-shell", "xdg-desktop-portal", "xdg-desktop-portal-gnome", "libgl1-mesa-dri", "libglib2.0-bin", "fonts-dejavu-core"}
+
+func debian13Script() string { return filepath.Join(Module(), "scripts", "debian13.sh") }
+
+// inDebian13 prepares a program of the Debian 13 folder to run on this desktop.
+func (c *Compositor) inDebian13(command ...string) *exec.Cmd {
+	cmd := c.Command(debian13Script(), append([]string{"run"}, command...)...)
+	cache, err := os.UserCacheDir()
+	c.check(err)
+	cmd.Env = append([]string{"DESKHAND_DEBIAN13=" + filepath.Join(cache, "deskhand-test", "debian13")}, cmd.Env...)
+	return cmd
+}
+
+func (c *Compositor) must(cmd *exec.Cmd) {
+	c.tb.Helper()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		c.tb.Fatalf("%q: %v\n%s", cmd.Args, err, out)
+	}
+}
+
+// Bus returns a connection to the desktop's session bus.
+func (c *Compositor) Bus() *dbus.Conn {
+	c.tb.Helper()
+	bus, err := dbus.Connect(c.Getenv("DBUS_SESSION_BUS_ADDRESS"))
+	c.check(err)
+	c.tb.Cleanup(func() { _ = bus.Close() })
+	return bus
+}
+
+// serve starts a program and waits until it has a name on the bus.
+func (c *Compositor) serve(name string, cmd *exec.Cmd) {
+	c.tb.Helper()
+	c.run(cmd)
+	bus := c.Bus()
+	Eventually(c.tb, name, func() (has bool) {
+		return bus.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, name).Store(&has) == nil && has
+	})
+}
+
+// GNOME starts a headless GNOME Shell of 1600x900 with its real portal. With extended,
+// `deskhand install gnome` has run before. It needs root.
+func GNOME(tb testing.TB, extended bool) *Compositor {
+	tb.Helper()
+	c := startCompositor(tb, "XDG_CURRENT_DESKTOP=GNOME", "GSETTINGS_BACKEND=keyfile")
+	c.must(exec.Command(debian13Script(), append([]string{"install"}, gnomePackages...)...))
+	c.Setenv("DBUS_SYSTEM_BUS_ADDRESS=" + c.Getenv("DBUS_SESSION_BUS_ADDRESS")) // The shell needs one, but nothing on it.
+	c.write(filepath.Join(c.Home(), ".config/glib-2.0/settings/keyfile"),
+		"[org/gnome/shell]\nwelcome-dialog-last-shown-version='999'\n[org/gnome/desktop/interface]\nenable-animations=false\n"+
+			"[org/gnome/desktop/notifications]\nshow-banners=false\n[org/gnome/desktop/background]\npicture-uri=''\n")
+	if extended {
+		program := filepath.Join(c.Dir(), "deskhand")
+		c.must(exec.Command("cp", Binary(tb), program))
+		c.must(c.inDebian13(program, "install", "gnome"))
+	}
+	c.serve("org.gnome.Shell", c.inDebian13("gnome-shell", "--headless", "--wayland", "--no-x11", "--virtual-monitor", "1600x900"))
+	c.Setenv("WAYLAND_DISPLAY=wayland-0")
+	shell := c.Bus().Object("org.gnome.Shell", "/org/gnome/Shell")
+	Eventually(tb, "the shell to start", func() bool {
+		shown, err := shell.GetProperty("org.gnome.Shell.OverviewActive")
+		return err == nil && shown.Value() == true
+	})
+	c.serve("org.freedesktop.impl.portal.PermissionStore", c.inDebian13("/usr/libexec/xdg-permission-store"))
+	portal := c.inDebian13("/usr/libexec/xdg-desktop-portal-gnome")
+	c.serve("org.freedesktop.impl.portal.desktop.gnome", portal)
+	c.portal = portal.Process.Pid
+	c.serve("org.freedesktop.portal.Desktop", c.inDebian13("/usr/libexec/xdg-desktop-portal"))
+	Eventually(tb, "the overview to close", func() bool {
+		_ = shell.SetProperty("org.gnome.Shell.OverviewActive", dbus.MakeVariant(false))
+		shown, err := shell.GetProperty("org.gnome.Shell.OverviewActive")
+		return err == nil && shown.Value() == false
+	})
+	return c
+}
+
+// KWin starts a headless KWin of 1600x900. With registered, `deskhand install kde` has
+// run before, for the binary and for this test's own back ends.
+func KWin(tb testing.TB, registered bool, flags ...string) *Compositor {
+	tb.Helper()
+	c := startCompositor(tb, "XDG_CURRENT_DESKTOP=KDE")
+	// KDE finds no application entries without a menu.
+	c.write(filepath.Join(c.Home(), ".config/menus/applications.menu"), "<Menu><Name>Applications</Name><DefaultAppDirs/><Include><All/></Include></Menu>")
+	if registered {
+		c.must(c.Command(Binary(tb), "install", "kde"))
+		dir := filepath.Join(c.Home(), ".local/share/applications")
+		entry, err := os.ReadFile(filepath.Join(dir, "deskhand.desktop"))
+		c.check(err)
+		self, err := os.Executable()
+		c.check(err)
+		c.write(filepath.Join(dir, "test.desktop"), strings.Replace(string(entry), Binary(tb), self, 1))
+	}
+	// The packaged file asks for a capability that a container may not grant. A copy asks for none.
+	program := filepath.Join(c.Dir(), "kwin_wayland")
+	c.must(exec.Command("cp", "/usr/bin/kwin_wayland", program))
+	cmd := c.Command(program, append([]string{"--virtual", "--width", "1600", "--height", "900", "--no-lockscreen", "--socket", "wayland-0"}, flags...)...)
+	cmd.Env = append(cmd.Env, "KWIN_COMPOSE=Q")
+	c.serve("org.kde.KWin", cmd)
+	c.Setenv("WAYLAND_DISPLAY=wayland-0")
+	scripting := c.Bus().Object("org.kde.KWin", "/Scripting")
+	Eventually(tb, "KWin to start", func() bool {
+		return scripting.CallWithContext(context.Background(), "org.kde.kwin.Scripting.isScriptLoaded", 0, "none").Err == nil
+	})
+	return c
+}
