@@ -97,7 +97,7 @@ func TestWaitForEndsWhenTheAppChanges(t *testing.T) {
 // record fills a probe and clicks its dot while recording, and returns the folder.
 func record(t *testing.T, desk *testdesk.Desk, agent *testdesk.Agent) (dir string, stopped testdesk.Reply) {
 	t.Helper()
-	probe := desk.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "<b>Order</b> 1"})
+	probe := desk.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "<b>Order</b> (1)"})
 	dir = filepath.Join(desk.Dir(), "run")
 	agent.Do("start_recording", testdesk.Args{"output_dir": dir, "record_video": true})
 	dot := redDot(t, agent.Read(probe.ID, "Open dialog").Picture())
@@ -112,7 +112,7 @@ func record(t *testing.T, desk *testdesk.Desk, agent *testdesk.Agent) (dir strin
 // replayOnce replays on a new, moved and resized probe, and checks it with the app.
 func replayOnce(t *testing.T, desk *testdesk.Desk, agent *testdesk.Agent, dir string, n int) {
 	t.Helper()
-	probe := desk.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: fmt.Sprintf("<b>Order</b> %d", n+2)})
+	probe := desk.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: fmt.Sprintf("<b>Order</b> (%d)", n+2)})
 	probe.Move(image.Pt(40+10*n, 90))
 	probe.Resize(probe.Bounds().Size().Add(image.Pt(60+5*n, 30)))
 	says(t, agent.Do("replay_trajectory", testdesk.Args{"dir": dir}), "replayed 8 of 8")
@@ -144,7 +144,7 @@ func TestARecordingReplaysOnARestartedApp(t *testing.T) {
 	agent.Refused(desktop.Protected, "start_recording", testdesk.Args{"output_dir": dir})
 	replayOnce(t, desk, agent, dir, 0)
 
-	probe := desk.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "<b>Order</b> 1"})
+	probe := desk.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "<b>Order</b> (1)"})
 	last := filepath.Join(dir, "turn-00008", "action.json")
 	whole, _ := os.ReadFile(last)
 	if err := os.WriteFile(last, whole[:len(whole)/2], 0o600); err != nil {

@@ -236,7 +236,7 @@ func (a computerUse) observe(ctx context.Context, c *call) (object, error) {
 	return result, nil
 }
 
-// input maps an input action onto the tool that does the same.
+// input maps an input action onto the tool that does the same. For any other, the request is empty.
 func (a computerUse) input() (driver.Request, error) {
 	d := delivery{target{a.WindowID, a.PID}, a.DeliveryMode}
 	at := spot{X: a.X, Y: a.Y}
@@ -262,6 +262,8 @@ func (a computerUse) input() (driver.Request, error) {
 		tool = pressKey{keying: keying{delivery: d}, Key: a.Key}
 	case a.Action == "scroll" && a.Direction != "":
 		tool = scroll{delivery: d, Direction: a.Direction, Amount: a.Amount}
+	case needs[a.Action] == "":
+		return driver.Request{}, nil
 	default:
 		return driver.Request{}, desktop.InvalidArguments.Errorf("%s needs %s. Add it", a.Action, needs[a.Action])
 	}

@@ -315,7 +315,7 @@ func TestOnlyWhatTheAgentCopiedIsPasted(t *testing.T) {
 		"open menu": func(r *rig) []route {
 			r.add(desktoptest.Node(desktop.Menu, "", &desktop.Element{Role: desktop.MenuItem, Name: "Paste", Actions: desktop.Press | desktop.PressBlocks}))
 			focus(r, "Paste")
-			return []route{{"press_key", w + `"key":"p"`}, {"type_text", w + `"text":"p"`}, {"type_text", w + `"text":"\n"`}}
+			return []route{{"invoke_menu", w + `"path":["Paste"]`}, {"press_key", w + `"key":"p"`}, {"type_text", w + `"text":"p"`}, {"type_text", w + `"text":"\n"`}}
 		},
 	} {
 		each(t, name, func(r *rig) {

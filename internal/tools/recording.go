@@ -169,7 +169,9 @@ func (c *call) requestOf(t trajectory.Turn) (r driver.Request, err error) {
 			r = h.sending(c, new(string), new(string))
 		}
 	}
-	if err != nil || r.Action == nil {
+	if err != nil {
+		return r, desktop.AsRefusal(err).Cause
+	} else if r.Action == nil {
 		return r, fmt.Errorf("this %s is no action", t.Tool)
 	}
 	return r, t.Fits(r)

@@ -54,6 +54,7 @@ func TestBadInputIsRefusedWithItsCauseAndNothingIsSent(t *testing.T) {
 			{"type_text", w + `"delay_ms":200,"text":"` + strings.Repeat("a", 400) + `"`, "60 s"},
 			{"set_value", w + `"name":"Name","value":"` + strings.Repeat("a", 20_001) + `"`, "20,000"},
 			{"set_value", w + `"value":"a"`, "no element"},
+			{"set_value", w + `"name":"Agree","value":"perhaps"`, "true or false"},
 			{"press_key", w + `"key":"retrun"`, `"retrun"`},
 			{"hotkey", w + `"keys":["ctrl","shift"]`, "one other key"},
 			{"hotkey", w + `"keys":["a","b"]`, "one other key"},

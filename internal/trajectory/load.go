@@ -1,23 +1,22 @@
 package trajectory
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/encoding"
-	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"deskhand/internal/desktop"
-	"deskhand/internal/outline"
 )
 
 // maxFile is the size of the largest JSON file that is read.
@@ -29,20 +28,52 @@ func readJSON(path string, v any) error {
 	} else if !info.Mode().IsRegular() || info.Size() > maxFile {
 		return errors.New("it is no plain file of at most 2 MiB")
 	}
-	f, err := os.Open(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return errors.Unwrap(err)
 	}
-	defer f.Close()
-	return decodeJSON(f, v)
+	return decodeJSON(data, v)
 }
 
-func decodeJSON(r io.Reader, v any) error {
-	data, err := io.ReadAll(transform.NewReader(r, xunicode.BOMOverride(encoding.UTF8Validator)))
+// decodeJSON refuses a key that it does not know: a point whose element is misspelt
+// would be clicked in another place.
+func decodeJSON(data []byte, v any) error {
+	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if err != nil {
-		return err
+		return errors.New("it is not UTF-8 text")
 	}
-	return json.Unmarshal(data, v)
+	var head struct{ Format *int }
+	err = json.Unmarshal(data, &head)
+	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(data[:bad.Offset], []byte("\n")), err)
+	}
+	if err == nil && head.Format != nil && *head.Format != Format {
+		return fmt.Errorf("its format is %d and this deskhand reads %d, so it may need a newer one", *head.Format, Format)
+	}
+	strict := json.NewDecoder(bytes.NewReader(data))
+	strict.DisallowUnknownFields()
+	err = strict.Decode(v)
+	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be a JSON %.40s", cmp.Or(bad.Field, "the file"), bad.Value)
+	}
+	return err
+}
+
+var errNoFormat = errors.New("it has no format")
+
+// complete returns an error if the turn lacks something that every replay needs.
+func (t Turn) complete() error {
+	switch e := t.Element; {
+	case t.Format == 0:
+		return errNoFormat
+	case t.Window.ID == 0 || t.Window.Width <= 0 || t.Window.Height <= 0:
+		return errors.New("its window needs an id, a width and a height")
+	case e != nil && e.Role == "":
+		return errors.New("its element has no role")
+	case e != nil && (e.Nth < 0 || e.Nth > e.Of || e.Nth == 0 && e.Of != 0):
+		return fmt.Errorf("its element cannot be number %d of %d", e.Nth, e.Of)
+	}
+	return nil
 }
 
 // Load reads a whole recording, passing each turn to check. If anything is wrong
@@ -53,13 +84,13 @@ func Load(dir string, check func(Turn) error) ([]Turn, error) {
 		return nil, desktop.NotFound.Errorf("cannot read the recording: %w. Give the folder that start_recording wrote", err)
 	}
 	damaged := func(name string, err error) error {
-		return desktop.InvalidArguments.Errorf("nothing was replayed, because %q is damaged: %w. Mend it, or record again", filepath.Join(dir, name), err)
+		return desktop.InvalidArguments.Errorf("nothing was replayed, because %q is damaged: %.500v. Mend it, or record again", filepath.Join(dir, name), err)
 	}
 	var m manifest
 	if err := readJSON(filepath.Join(dir, manifestFile), &m); errors.Is(err, fs.ErrNotExist) {
 		return nil, desktop.NotFound.Errorf("%q is missing. Give the folder that start_recording wrote", filepath.Join(dir, manifestFile))
-	} else if err = errors.Join(err, known(err, m.Format)); err != nil {
-		return nil, damaged(manifestFile, err)
+	} else if err != nil || m.Format == 0 {
+		return nil, damaged(manifestFile, cmp.Or(err, errNoFormat))
 	}
 	folders := slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !strings.HasPrefix(e.Name(), "turn-") })
 	count := max(len(folders), m.Turns)
@@ -70,7 +101,7 @@ func Load(dir string, check func(Turn) error) ([]Turn, error) {
 	for i := range turns {
 		name := filepath.Join(turnName(i+1), actionFile)
 		err := readJSON(filepath.Join(dir, name), &turns[i])
-		if err = errors.Join(err, known(err, turns[i].Format)); err == nil {
+		if err = cmp.Or(err, turns[i].complete()); err == nil {
 			err = check(turns[i])
 		}
 		if err != nil {
@@ -78,50 +109,4 @@ func Load(dir string, check func(Turn) error) ([]Turn, error) {
 		}
 	}
 	return turns, nil
-}
-
-// known checks the format of a file that was read without an error.
-func known(readErr error, format int) error {
-	if readErr != nil || format == Format {
-		return nil
-	}
-	return fmt.Errorf("its format is %d and this deskhand reads %d, so it may need a newer one", format, Format)
-}
-
-// Windows finds the windows that stand for a recording's. The zero value is ready.
-type Windows struct {
-	chosen map[desktop.WindowID]desktop.WindowID
-}
-
-// Find returns the open window that stands for a recorded one: the one chosen
-// before, or the app's only one with that title. Numbers and marks such as "*" may
-// differ, since apps put them in titles; another document's name may not.
-func (ws *Windows) Find(recorded Window, open []desktop.Window) (desktop.Window, error) {
-	if i := slices.IndexFunc(open, func(w desktop.Window) bool { return w.ID == ws.chosen[recorded.ID] }); i >= 0 {
-		return open[i], nil
-	}
-	letters := func(s string) string {
-		return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) }), " ")
-	}
-	own := slices.DeleteFunc(slices.Clone(open), func(w desktop.Window) bool {
-		return w.App != recorded.App || (w.Kind == desktop.DialogWindow) != recorded.Dialog
-	})
-	for _, plain := range []func(string) string{strings.TrimSpace, letters} {
-		switch found := slices.DeleteFunc(slices.Clone(own), func(w desktop.Window) bool { return plain(w.Title) != plain(recorded.Title) }); len(found) {
-		case 0:
-		case 1:
-			if ws.chosen == nil {
-				ws.chosen = map[desktop.WindowID]desktop.WindowID{}
-			}
-			ws.chosen[recorded.ID] = found[0].ID
-			return found[0], nil
-		default:
-			return desktop.Window{}, desktop.AmbiguousWindow.Errorf("%d windows are like %s. Close all but one", len(found), outline.Quote(recorded.Title, 200))
-		}
-	}
-	others := ""
-	for _, w := range own {
-		others += "\n" + outline.Window(w)
-	}
-	return desktop.Window{}, desktop.NotFound.Errorf("%s has no window like %s. Open it first%s", outline.Quote(recorded.App, 60), outline.Quote(recorded.Title, 200), others)
 }

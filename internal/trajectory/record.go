@@ -1,6 +1,8 @@
 package trajectory
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,18 +42,21 @@ func Start(dir, version string, video bool) (*Recorder, error) {
 		return nil, desktop.Protected.Errorf("a recording would overwrite files in %.200q. Choose a new folder", dir)
 	}
 	r := &Recorder{Dir: dir, video: video, manifest: manifest{Format: Format, Deskhand: version, Started: time.Now()}}
-	if err := errors.Join(os.MkdirAll(dir, 0o700), writeJSON(filepath.Join(dir, manifestFile), r.manifest)); err != nil {
+	if err := cmp.Or(os.MkdirAll(dir, 0o700), writeJSON(filepath.Join(dir, manifestFile), r.manifest)); err != nil {
 		return nil, desktop.InvalidArguments.Errorf("cannot record there: %w. Choose another folder", err)
 	}
 	return r, nil
 }
 
 func writeJSON(path string, v any) error {
-	data, err := json.MarshalIndent(v, "", "  ")
-	if err != nil {
+	var data bytes.Buffer
+	enc := json.NewEncoder(&data)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	if err := enc.Encode(v); err != nil {
 		return err
 	}
-	return os.WriteFile(path, append(data, '\n'), 0o600)
+	return os.WriteFile(path, data.Bytes(), 0o600)
 }
 
 // Turns returns how many actions have been recorded.

@@ -3,13 +3,17 @@ package trajectory
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	_ "embed" // for viewer.html
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"html/template"
 	"image/png"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 //go:embed viewer.html
@@ -22,6 +26,27 @@ type slide struct {
 	N, Previous, Next int // 0 where there is none
 	Picture           template.URL
 	Width, Height     int
+}
+
+// Subject returns what the turn acted on, in a few words.
+func (s slide) Subject() string {
+	if e := s.Element; e != nil {
+		return cmp.Or(e.Name, string(e.Role))
+	}
+	return s.Window.Title
+}
+
+// Given returns the call's arguments, a line each.
+func (s slide) Given() string {
+	var arguments map[string]json.RawMessage
+	_ = json.Unmarshal(s.Arguments, &arguments) // A turn that cannot be read has none.
+	var text bytes.Buffer
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		text.WriteString(name + ": ")
+		_ = json.Compact(&text, arguments[name])
+		text.WriteByte('\n')
+	}
+	return text.String()
 }
 
 // writeViewer writes one self-contained page, a turn at a time.
