@@ -145,7 +145,12 @@ func effectLine(deed string, out *driver.Outcome) string {
 	return strings.Join(append([]string{fmt.Sprintf("%s (%s): %s", deed, out.Mode, out.Effect)}, out.Notes...), "; ")
 }
 
-func pixelText(p driver.Pixel) string { return fmt.Sprintf("(%g, %g)", p.X, p.Y) }
+func pixelText(p driver.Pixel) string {
+	if p.Anchored { // Its numbers are those of no picture.
+		return "a recorded point"
+	}
+	return fmt.Sprintf("(%g, %g)", p.X, p.Y)
+}
 
 // delivery is the arguments that every action has.
 type delivery struct {

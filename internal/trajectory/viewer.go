@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 //go:embed viewer.html
@@ -28,12 +29,15 @@ type slide struct {
 	Width, Height     int
 }
 
-// Subject returns what the turn acted on, in a few words.
+// Subject returns what tells the turn from its neighbours in the list.
 func (s slide) Subject() string {
-	if e := s.Element; e != nil {
-		return cmp.Or(e.Name, string(e.Role))
+	var a struct {
+		Key, Text, Direction string
+		Keys, Path           []string
 	}
-	return s.Window.Title
+	_ = json.Unmarshal(s.Arguments, &a) // It then has less to tell.
+	e := cmp.Or(s.Element, &Element{})
+	return cmp.Or(a.Key, strings.Join(a.Keys, "+"), strings.Join(a.Path, " › "), e.Name, a.Text, a.Direction, string(e.Role), s.Window.Title)
 }
 
 // Given returns the call's arguments, a line each.

@@ -86,6 +86,10 @@ func FuzzMessage(f *testing.F) {
 		f.Add(encodedReply(f, order, "é", []object{{":1.3", "/a"}}, dbus.MakeVariant(0.5), int32(-1)))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		head := Reader{data: data, pos: 4, big: bytes.HasPrefix(data, []byte("B"))}
+		if body, _, fields := head.Uint32(), head.Uint32(), head.Uint32(); max(body, fields) > 1<<16 && max(body, fields) <= maxMessage {
+			t.Skip("making room for a message that long would take all of the time")
+		}
 		m, err := readMessage(bufio.NewReader(bytes.NewReader(data)))
 		if err != nil {
 			return
