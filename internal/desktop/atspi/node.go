@@ -169,7 +169,15 @@ func (o object) mapped(ctx context.Context) bool {
 	if !placed || area.Empty() {
 		return !placed
 	}
-	at := middle(area)
+	if o.contains(ctx, middle(area)) {
+		return true
+	}
+	// The hit test of GTK 4.18 misses even the window itself, so its state has to do.
+	frame := o.object(o.frame)
+	return !frame.contains(ctx, middle(frame.area(ctx))) && o.state(ctx).has(stateShowing)
+}
+
+func (o object) contains(ctx context.Context, at image.Point) bool {
 	return yes(ctx, o.ask(request{o.address, askContains, at.X, at.Y}, true))
 }
 
