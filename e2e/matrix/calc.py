@@ -20,17 +20,19 @@ view = document.CurrentController
 
 for line in sys.stdin:
     sheet = view.ActiveSheet
-    if line.strip():
+    spot = sheet.getCellRangeByName("C5")
+    if line.strip() == "reset":
+        spot.String, spot.CellBackColor = "old", 0xFF0000
+        sheet.getCellRangeByName("A1").CharWeight = 100
         view.setFirstVisibleRow(0)
-        view.select(sheet.getCellRangeByName(line.strip()))
+        view.select(sheet.getCellRangeByName("A1"))
         view.select(document.createInstance("com.sun.star.sheet.SheetCellRanges"))
-    selection = view.Selection
-    cell = selection.getCellByPosition(0, 0) if hasattr(selection, "getCellByPosition") else None
     print(json.dumps({
-        "selection": selection.AbsoluteName.replace(f"${sheet.Name}.", "").replace("$", ""),
-        "cells": {f"A{n + 1}": sheet.getCellByPosition(0, n).String for n in range(6)},
-        "font": cell.CharFontName if cell else "",
-        "bold": bool(cell and cell.CharWeight > 100),
+        "selection": view.Selection.AbsoluteName.replace(f"${sheet.Name}.", "").replace("$", ""),
+        "first": sheet.getCellRangeByName("A1").String,
+        "spot": spot.String,
+        "red": spot.CellBackColor == 0xFF0000,
+        "bold": sheet.getCellRangeByName("A1").CharWeight > 100,
         "top": view.getFirstVisibleRow(),
         "sheet": sheet.Name,
     }), flush=True)

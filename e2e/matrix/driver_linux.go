@@ -41,7 +41,7 @@ type Deskhand struct{ *testdesk.Agent }
 func (Deskhand) Name() string { return ourName }
 
 // Patience implements [Driver].
-func (Deskhand) Patience() time.Duration { return 10 * time.Second }
+func (Deskhand) Patience() time.Duration { return testdesk.Patience / 2 }
 
 // Call implements [Driver].
 func (d Deskhand) Call(t *testing.T, w desktop.WindowID, e Element, tool string, args testdesk.Args) (string, bool) {

@@ -1,7 +1,6 @@
 package matrix
 
 import (
-	"image"
 	"os"
 	"strings"
 	"testing"
@@ -28,7 +27,6 @@ func column(t *testing.T, manager, app string, open opener, connect func(*testin
 	desk := testdesk.Start(t, sandbox.Options{WindowManager: manager})
 	driver := connect(t, desk)
 	window, actions := open(t, desk)
-	window.Move(image.Pt(60, 80))
 	if d, ok := driver.(Deskhand); ok && app != "xterm" {
 		d.Read(window.ID, `menuitem "Edit"`)
 	}

@@ -3,6 +3,7 @@ package matrix
 import (
 	"fmt"
 	"image"
+	"image/color"
 	"slices"
 	"strconv"
 	"strings"
@@ -130,14 +131,20 @@ func RedDot(img image.Image) (dot image.Rectangle) {
 	if img == nil {
 		return dot
 	}
-	for y := range img.Bounds().Dy() {
-		for x := range img.Bounds().Dx() {
-			if r, g, b, _ := img.At(x, y).RGBA(); r > 0xf800 && g < 0x800 && b < 0x800 {
+	area := img.Bounds()
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			if isRed(img.At(x, y)) {
 				dot = dot.Union(image.Rect(x, y, x+1, y+1))
 			}
 		}
 	}
 	return dot
+}
+
+func isRed(c color.Color) bool {
+	r, g, b, _ := c.RGBA()
+	return r > 0xf800 && g < 0x800 && b < 0x800
 }
 
 func (c probeTrial) picture() {
@@ -190,6 +197,10 @@ func clickArgs(button string, count int) testdesk.Args {
 func (c probeTrial) pixelClick(button string, count int) {
 	c.at(c.spot("dot"), "click", clickArgs(button, count))
 	c.clicked("dot", button, count)
+	sees(c.trial, "the distance from the dot's middle, beyond a pixel", 0, func() int {
+		e, middle := c.probe.Events("button_down")[0], c.probe.Where("dot").Size().Div(2)
+		return max(1, e.X-middle.X, middle.X-e.X, e.Y-middle.Y, middle.Y-e.Y) - 1
+	})
 }
 
 func (c probeTrial) elementClick(button string, count int) {
@@ -199,12 +210,6 @@ func (c probeTrial) elementClick(button string, count int) {
 	}
 	c.on(e, "click", clickArgs(button, count))
 	c.clicked(widget, button, count)
-}
-
-// dismiss closes a menu, after a look at the person while it is open.
-func (c probeTrial) dismiss() {
-	c.undisturbed()
-	c.key("escape")
 }
 
 func (c probeTrial) twoClicks() {

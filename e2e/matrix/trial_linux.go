@@ -139,6 +139,12 @@ func (c *trial) undisturbed() {
 	}
 }
 
+// dismiss closes a menu, after a look at the person while it is open.
+func (c *trial) dismiss() {
+	c.undisturbed()
+	c.key("escape")
+}
+
 // sees waits until the app reports want.
 func sees[T any](c *trial, what string, want T, get func() T) {
 	if !c.over() {

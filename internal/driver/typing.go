@@ -22,6 +22,8 @@ const (
 	// wary is how many characters are typed one by one into a field that a protected
 	// one follows, since forms move the focus on when a short field is full.
 	wary = 24
+	// slowestKey is how long a page may take over each key.
+	slowestKey = 30 * time.Millisecond
 )
 
 // Type types text into the request's element, or the window's focused widget.
@@ -133,7 +135,25 @@ func (t *typist) typePart(ctx context.Context, field *outline.Line, text string)
 	if err != nil {
 		return err
 	}
-	return t.expect(ctx, *field, "the typed text", holds(field.Element, text))
+	return t.readBack(ctx, *field, text)
+}
+
+// readBack confirms the text. A busy page tells of no change while keys wait for
+// it, so a field that is still too short gets more time for a long text.
+func (t *typist) readBack(ctx context.Context, field outline.Line, text string) error {
+	typed, length := holds(field.Element, text), utf8.RuneCountInString(text)
+	err := t.expect(ctx, field, "the typed text", typed)
+	if !errors.Is(err, desktop.Mismatch) || !field.InDocument {
+		return err
+	}
+	full := utf8.RuneCountInString(field.Value) - max(field.End-field.Caret, field.Caret-field.End) + length
+	if arrived, _ := t.events.until(ctx, after(min(patienceTree, time.Duration(length)*slowestKey)), func(bool) (bool, error) {
+		e, err := t.inspect(ctx, t.Window, field.Ref)
+		return err == nil && (typed(e) || utf8.RuneCountInString(e.Value) >= full), err
+	}); !arrived && length < burst {
+		return err
+	}
+	return t.expect(ctx, field, "the typed text", typed)
 }
 
 // admitKeys refuses if one of the keys would choose Paste, as a mnemonic in an open

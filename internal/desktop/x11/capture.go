@@ -71,7 +71,7 @@ func (d *Display) awaitPaint(ctx context.Context, s *surface, owner client) erro
 	if painted, err := s.painted(ctx); painted || err != nil || s.reminded.Load() {
 		return err
 	}
-	if err := d.ping(ctx, owner); err != nil {
+	if err := d.c.ping(ctx, owner); err != nil {
 		return err
 	}
 	s.expect()

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/composite"
@@ -55,6 +56,7 @@ type conn struct {
 	ext       map[string]*xproto.QueryExtensionReply // those that are present
 	interests interests
 	lost      chan struct{}
+	pings     atomic.Uint32
 	alone     sync.Mutex // held while the server is grabbed
 }
 

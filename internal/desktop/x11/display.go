@@ -6,7 +6,6 @@ import (
 	"context"
 	"io"
 	"sync"
-	"sync/atomic"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -39,7 +38,6 @@ type Display struct {
 	fillings fillings
 	grabs    ownGrabs
 	sprites  sprites
-	pings    atomic.Uint32
 	workers  sync.WaitGroup
 	close    func() error
 }

@@ -64,9 +64,14 @@ func runGuard(owner string) (status int) {
 	if err != nil {
 		return 1
 	}
+	if name, err := c.atom(ctx, owner); err == nil {
+		j, _ := readJournal(ctx, c, name) // The sweep meets the same error.
+		j.releasePerson(c)
+		j.closeMenus(ctx, c)
+	}
 	for {
 		// The server may learn of the owner's death later than we do.
-		alive, err := sweep(ctx, c)
+		alive, err := sweep(ctx, c, owner)
 		if err == nil && !alive[owner] {
 			return 0
 		}

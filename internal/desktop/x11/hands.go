@@ -17,7 +17,7 @@ import (
 var inputExtensions = []string{extInput, extKeyboard, extTest, extShape}
 
 // tidyWithin bounds work that must go on after its caller has given up.
-const tidyWithin = 2 * time.Second
+const tidyWithin = 3 * time.Second
 
 func briefly(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), tidyWithin)
@@ -40,6 +40,7 @@ type hands struct {
 	guard    *guard
 	journal  journal
 	lentOn   []device // the keyboards that have the journal's keys
+	keyTime  uint32   // of the last key that was sent as a message
 	seats    []*seat
 	leases   map[uint32]*lease  // by app
 	clicks   map[uint32][]click // by app
@@ -94,10 +95,10 @@ func (h *hands) start(ctx context.Context) error {
 func (h *hands) note() { h.journal.write(h.c, h.name) }
 
 // driving runs f with the connection standing for p.
-func (h *hands) driving(p pair, f func()) {
-	h.c.assign(0, p)
+func (c *conn) driving(p pair, f func()) {
+	c.assign(0, p)
 	f()
-	h.c.assign(0, person)
+	c.assign(0, person)
 }
 
 // yield gives the app of w back to the person, who is about to turn to it, and
@@ -126,9 +127,11 @@ func (h *hands) close() error {
 	ctx, cancel := briefly(context.Background())
 	defer cancel()
 	h.expiry.Stop()
+	h.journal.closeMenus(ctx, h.c)
 	for _, l := range h.leases {
 		h.end(ctx, l)
 	}
+	_ = h.c.pingAll(ctx) // A frozen app must not keep the devices there.
 	err := h.removeSeats(ctx)
 	h.c.close()
 	if err == nil || err == errLost { //nolint:errorlint // It is never wrapped.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jezek/xgb/xproto"
+
 	"deskhand/internal/desktop"
 )
 
@@ -34,6 +36,7 @@ type input struct {
 	held    []byte
 	mods    uint16
 	grabbed bool                        // by us, until the first move
+	lent    []xproto.Keysym             // what the spare keys were last given
 	detours map[image.Point]image.Point // points that are clicked a little to the side
 }
 
@@ -66,6 +69,7 @@ func (d *Display) OpenInput(ctx context.Context, w desktop.Window, mode desktop.
 		return nil, err
 	}
 	in.lease.open = true
+	h.noteGuests()
 	if err := h.sentry.watch(ctx, in.lease, mode == desktop.Background && !cl.Active); err != nil {
 		in.lease.open = false
 		return nil, err

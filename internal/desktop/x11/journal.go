@@ -3,9 +3,11 @@
 package x11
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"image"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,6 +28,8 @@ type journal struct {
 	Shift     *shift           `json:",omitempty"`
 	Keys      []xproto.Keycode `json:",omitempty"` // spare keys that were given symbols
 	Believers []xproto.Window  `json:",omitempty"` // windows that were told they have the focus
+	Refuge    xproto.Window    `json:",omitempty"` // see [hands.buildRefuge]
+	Guests    []guest          `json:",omitempty"`
 	Buttons   []byte           `json:",omitempty"` // held on the person's pointer
 	Locks     uint16           `json:",omitempty"` // modifiers locked on the person's keyboard
 }
@@ -117,45 +121,75 @@ func (c *conn) fake(kind, detail byte, at image.Point) {
 	xtest.FakeInput(c.x, kind, detail, 0, c.root, int16(at.X), int16(at.Y), 0)
 }
 
+func (c *conn) tap(key xproto.Keycode) {
+	c.fake(xproto.KeyPress, byte(key), image.Point{})
+	c.fake(xproto.KeyRelease, byte(key), image.Point{})
+}
+
+// readJournal returns the journal of this name, which is empty if there is none.
+func readJournal(ctx context.Context, c *conn, name xproto.Atom) (j journal, err error) {
+	noted := c.property(c.root, name)
+	if err = c.sync(ctx); err == nil {
+		_ = json.Unmarshal(noted.bytes(), &j)
+	}
+	return j, err
+}
+
 func (j *journal) write(c *conn, name xproto.Atom) {
 	data, _ := json.Marshal(j) // It holds only numbers.
 	xproto.ChangeProperty(c.x, xproto.PropModeReplace, c.root, name, xproto.AtomString, 8, uint32(len(data)), data)
 }
 
 // sweep undoes what any deskhand that is no longer running has left behind, and
-// returns the names of those that still run.
-func sweep(ctx context.Context, c *conn) (alive map[string]bool, err error) {
+// returns the names of those that still run. It finds them by their devices, beside
+// any that are named.
+func sweep(ctx context.Context, c *conn, named ...string) (alive map[string]bool, err error) {
 	if !c.has(inputExtensions...) {
 		return nil, nil
 	}
-	owners, err := c.pairsByOwner(ctx)
-	if err != nil || len(owners) == 0 {
+	alive, dead, err := c.census(ctx, named)
+	if err != nil || len(dead) == 0 {
+		return alive, err
+	}
+	// Two sweepers must not both remove a device, whose id may be in use again.
+	forEachDead := func(do func(xproto.Atom) error) error {
+		return c.exclusively(func() (err error) {
+			alive, dead, err = c.census(ctx, named)
+			for name := range dead {
+				err = cmp.Or(err, do(name))
+			}
+			return cmp.Or(err, c.sync(ctx))
+		})
+	}
+	if err := forEachDead(func(name xproto.Atom) error { return undo(ctx, c, name) }); err != nil {
 		return nil, err
 	}
-	alive = map[string]bool{}
-	// Two sweepers must not both remove a device, whose id may be in use again.
-	err = c.exclusively(func() error {
-		if owners, err = c.pairsByOwner(ctx); err != nil {
-			return err
-		}
-		for owner, pointers := range owners {
-			name, err := c.atom(ctx, owner)
-			if err != nil {
-				return err
-			}
-			holder, err := await(ctx, c, xproto.GetSelectionOwner(c.x, name).Reply)
-			if err != nil {
-				return err
-			}
-			if alive[owner] = holder.Owner != 0; !alive[owner] {
-				if err := undo(ctx, c, name, pointers); err != nil {
-					return err
-				}
-			}
-		}
-		return c.sync(ctx)
-	})
+	_ = c.park(ctx, slices.Concat(slices.Collect(maps.Values(dead))...)) // A frozen app must not keep the devices there.
+	err = forEachDead(func(name xproto.Atom) error { return dismantle(ctx, c, name, dead[name]) })
 	return alive, err
+}
+
+// census tells the owners that run from the others, whose pointers it returns.
+func (c *conn) census(ctx context.Context, named []string) (alive map[string]bool, dead map[xproto.Atom][]device, err error) {
+	owners, err := c.pairsByOwner(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	alive, dead = map[string]bool{}, map[xproto.Atom][]device{}
+	for _, owner := range slices.AppendSeq(slices.Clone(named), maps.Keys(owners)) {
+		name, err := c.atom(ctx, owner)
+		if err != nil {
+			return nil, nil, err
+		}
+		holder, err := await(ctx, c, xproto.GetSelectionOwner(c.x, name).Reply)
+		if err != nil {
+			return nil, nil, err
+		}
+		if alive[owner] = holder.Owner != 0; !alive[owner] {
+			dead[name] = owners[owner]
+		}
+	}
+	return alive, dead, nil
 }
 
 func (c *conn) pairsByOwner(ctx context.Context) (map[string][]device, error) {
@@ -169,16 +203,17 @@ func (c *conn) pairsByOwner(ctx context.Context) (map[string][]device, error) {
 	return owners, err
 }
 
-// undo carries out one journal and removes its owner's devices, which also gives
-// every app the person's pair again. c must be driving the person's pair.
-func undo(ctx context.Context, c *conn, name xproto.Atom, pointers []device) error {
-	noted := c.property(c.root, name)
+// undo carries out one journal, and leaves in it only what dismantle needs. c must
+// be driving the person's pair.
+func undo(ctx context.Context, c *conn, name xproto.Atom) error {
 	focus, err := c.focusPath(ctx)
 	if err != nil {
 		return err
 	}
-	var j journal
-	_ = json.Unmarshal(noted.bytes(), &j) // Without a journal there are only the devices.
+	j, err := readJournal(ctx, c, name)
+	if err != nil {
+		return err
+	}
 	j.mendHoles(c)
 	j.unshift(c)
 	j.releasePerson(c)
@@ -187,6 +222,17 @@ func undo(ctx context.Context, c *conn, name xproto.Atom, pointers []device) err
 	}
 	for _, w := range j.Believers {
 		c.disillusion(w, focus)
+	}
+	(&journal{Refuge: j.Refuge}).write(c, name)
+	return nil
+}
+
+// dismantle removes a journal and its owner's devices, which also gives every app
+// the person's pair again.
+func dismantle(ctx context.Context, c *conn, name xproto.Atom, pointers []device) error {
+	j, err := readJournal(ctx, c, name)
+	if err != nil {
+		return err
 	}
 	xproto.DeleteProperty(c.x, c.root, name)
 	devices, err := c.devices(ctx)
@@ -206,5 +252,8 @@ func undo(ctx context.Context, c *conn, name xproto.Atom, pointers []device) err
 		c.removePair(pointer)
 	}
 	xproto.DestroyWindow(c.x, refuge)
+	if j.Refuge != 0 {
+		xproto.KillClient(c.x, uint32(j.Refuge))
+	}
 	return nil
 }

@@ -4,7 +4,6 @@ package x11
 
 import (
 	"context"
-	"image"
 	"slices"
 	"time"
 
@@ -19,6 +18,8 @@ const (
 	burst = 100
 	// readKeysWithin is how long spare keys keep their symbols for an app that is slow to read them.
 	readKeysWithin = time.Second
+	// reentryPoll is longer than an app sleeps while it waits for the input method.
+	reentryPoll = 2 * time.Millisecond
 )
 
 // Key implements [desktop.Input].
@@ -30,35 +31,50 @@ func (in *input) Key(ctx context.Context, c desktop.Chord) error {
 	if takenByServer(c) {
 		return desktop.Protected.Errorf("%s would go to the X server and not to the window. Use another chord", c)
 	}
-	_, err = in.send(ctx, []xproto.Keysym{symbol}, modifierMask(c.Mods))
+	_, err = in.send(ctx, typing{symbols: []xproto.Keysym{symbol}, mods: modifierMask(c.Mods)})
 	return err
+}
+
+// A typing is keys that are yet to be pressed.
+type typing struct {
+	symbols  []xproto.Keysym
+	mods     uint16
+	filtered bool // by an input method
 }
 
 // Text implements [desktop.Input].
 func (in *input) Text(ctx context.Context, text string) (int, error) {
-	symbols := make([]xproto.Keysym, 0, len(text))
+	t := typing{filtered: in.h.d.c.hasInputMethod(ctx)}
+	composing := t.filtered && composes()
 	for _, r := range text {
-		symbols = append(symbols, keysymOfRune(r))
+		symbol := keysymOfRune(r)
+		if composing {
+			symbol = pastComposers(symbol)
+		}
+		t.symbols = append(t.symbols, symbol)
 	}
-	return in.send(ctx, symbols, 0)
+	return in.send(ctx, t)
 }
 
-// send presses the keys for symbols in bursts, and returns how many it pressed.
-func (in *input) send(ctx context.Context, symbols []xproto.Keysym, mods uint16) (sent int, err error) {
-	most := burst
-	if in.mode == desktop.Foreground {
-		most = 1 // Not one key may be on its way when the focus leaves.
+// send presses the keys in bursts, and returns how many it pressed.
+func (in *input) send(ctx context.Context, t typing) (sent int, err error) {
+	most, kit := burst, in.lease.kit
+	singly := t.filtered && kit.reenters
+	if singly || in.mode == desktop.Foreground { // Not one key may be on its way when the focus leaves.
+		most = 1
 	}
-	for sent < len(symbols) {
-		// An app looks a key up when it reads the event, so a spare key can be given
-		// another symbol only after that.
-		if sent > 0 || in.h.usesSpareKeys() {
-			if err := in.h.d.Ping(ctx, in.w); err != nil {
+	// An app looks a key up when it reads the event, so a spare key can be given
+	// another symbol only after that.
+	for wait := in.h.usesSpareKeys() || singly; sent < len(t.symbols); wait = true {
+		if wait {
+			if err := in.catchUp(ctx, singly); err != nil {
 				return sent, err
 			}
 		}
+		next := t
+		next.symbols = t.symbols[sent:min(len(t.symbols), sent+most)]
 		err := in.step(ctx, func(cl client) error {
-			n, err := in.burst(ctx, cl, symbols[sent:min(len(symbols), sent+most)], mods)
+			n, err := in.burst(ctx, cl, next)
 			sent += n
 			return err
 		})
@@ -69,8 +85,28 @@ func (in *input) send(ctx context.Context, symbols []xproto.Keysym, mods uint16)
 	return sent, nil
 }
 
-// burst presses as many of the symbols as the keymap and its spare keys allow.
-func (in *input) burst(ctx context.Context, cl client, symbols []xproto.Keysym, mods uint16) (int, error) {
+// catchUp waits until the app has read the keys and the keymap.
+func (in *input) catchUp(ctx context.Context, singly bool) error {
+	c := in.h.d.c
+	cl, err := in.target(ctx)
+	if err == nil {
+		err = c.ping(ctx, cl)
+	}
+	switch {
+	case err != nil:
+		return err
+	case singly:
+		return c.awaitRest(ctx, cl.PID, reentryPoll)
+	case in.lease.kit.slowToRemap && in.h.usesSpareKeys():
+		return c.awaitRest(ctx, cl.PID, 0)
+	default:
+		return nil
+	}
+}
+
+// burst presses as many of the keys as can go together, which may be none until
+// the app has caught up.
+func (in *input) burst(ctx context.Context, cl client, t typing) (int, error) {
 	h, c, l := in.h, in.h.c, in.lease
 	m, err := c.keymapOf(ctx, person.keyboard)
 	if err != nil {
@@ -78,7 +114,7 @@ func (in *input) burst(ctx context.Context, cl client, symbols []xproto.Keysym, 
 	}
 	spare := slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.spare, h.journal.Keys))))
 	spare = slices.DeleteFunc(spare, func(code xproto.Keycode) bool { return !m.isLent(code) })
-	strokes, lent := plan(m.strokes, spare, m.levels, symbols)
+	strokes, lent := plan(m.strokes, spare, m.levels, t.symbols)
 	if len(strokes) == 0 {
 		return 0, desktop.NotActionable.Errorf("the keyboard layout lacks a character and has no unused key to put it on. Use set_value")
 	}
@@ -89,24 +125,31 @@ func (in *input) burst(ctx context.Context, cl client, symbols []xproto.Keysym, 
 	if err := h.believe(ctx, l, cl); err != nil {
 		return 0, err
 	}
-	if len(lent) > 0 {
-		h.lendSpareKeys(l, m, spare, lent)
-	}
-	if l.kit.messages {
-		for _, s := range strokes {
-			c.sendKey(xproto.KeyPress, cl.id(), stroke{s.code, s.mods | mods}, now)
-			c.sendKey(xproto.KeyRelease, cl.id(), stroke{s.code, s.mods | mods}, now)
+	if len(lent) > 0 && !m.lends(spare, lent) {
+		if h.lendSpareKeys(l, m, spare, lent); l.kit.slowToRemap && !slices.Equal(lent, in.lent) {
+			in.lent = lent
+			return 0, nil
 		}
+	}
+	if !l.kit.messages {
+		c.driving(l.seat.pair, func() {
+			for _, s := range strokes {
+				c.lockModifiers(l.seat.keyboard, s.mods|t.mods)
+				c.tap(s.code)
+			}
+			c.lockModifiers(l.seat.keyboard, 0)
+		})
 		return len(strokes), nil
 	}
-	h.driving(l.seat.pair, func() {
-		for _, s := range strokes {
-			c.lockModifiers(l.seat.keyboard, s.mods|mods)
-			c.fake(xproto.KeyPress, byte(s.code), image.Point{})
-			c.fake(xproto.KeyRelease, byte(s.code), image.Point{})
-		}
-		c.lockModifiers(l.seat.keyboard, 0)
-	})
+	var step uint32
+	if t.filtered { // Firefox knows a key that the input method gives back by its time.
+		step, strokes = 1, strokes[:min(uint32(len(strokes)), now-h.keyTime)]
+	}
+	for i, s := range strokes {
+		h.keyTime = now - step*uint32(len(strokes)-1-i)
+		c.sendKey(xproto.KeyPress, cl.id(), stroke{s.code, s.mods | t.mods}, h.keyTime)
+		c.sendKey(xproto.KeyRelease, cl.id(), stroke{s.code, s.mods | t.mods}, h.keyTime)
+	}
 	return len(strokes), nil
 }
 

@@ -202,6 +202,7 @@ func (h *hands) unseat(ctx context.Context, l *lease) {
 	}
 	s.rest(h.c, h.blank)
 	l.seat, s.holder = nil, nil
+	h.noteGuests()
 }
 
 // windowsOf returns an app's top-level windows, also those that are not shown.
@@ -240,7 +241,14 @@ func (h *hands) expire() {
 			h.end(ctx, l)
 		}
 	}
-	if len(h.leases) > 0 || h.removeSeats(ctx) != nil {
-		h.expiry.Reset(h.leaseFor / 2)
+	if len(h.leases) > 0 || !h.lull(ctx) || h.removeSeats(ctx) != nil {
+		h.expiry.Reset(h.leaseFor / 4)
 	}
+}
+
+// lull reports whether the person and every app are at rest, so that no app is
+// about to use a device that is gone.
+func (h *hands) lull(ctx context.Context) bool {
+	idle, err := h.d.Idle(ctx)
+	return (err != nil || idle >= pauseNeeded) && h.c.pingAll(ctx) == nil
 }

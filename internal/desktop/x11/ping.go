@@ -23,16 +23,25 @@ func (d *Display) Ping(ctx context.Context, w desktop.Window) error {
 	if err != nil {
 		return err
 	}
-	return d.ping(ctx, cl)
+	return d.c.ping(ctx, cl)
 }
 
-func (d *Display) ping(ctx context.Context, cl client) error {
-	if !cl.pings {
-		return d.awaitRest(ctx, cl.PID)
+// drained returns once the app has dealt with its events, and has also done what
+// it put off until after them.
+func (c *conn) drained(ctx context.Context, cl client) error {
+	if err := c.ping(ctx, cl); err != nil || !cl.pings {
+		return err
 	}
-	c, w := d.c, cl.id()
+	return c.awaitRest(ctx, cl.PID, 0)
+}
+
+func (c *conn) ping(ctx context.Context, cl client) error {
+	if !cl.pings {
+		return c.awaitRest(ctx, cl.PID, 0)
+	}
+	w := cl.id()
 	// The window manager sees the answer too, and must not take it for one of its own.
-	token := c.setup.ResourceIdBase | d.pings.Add(1)&c.setup.ResourceIdMask
+	token := c.setup.ResourceIdBase | c.pings.Add(1)&c.setup.ResourceIdMask
 	answered := newSignal()
 	defer c.listen(func(e event) {
 		switch e.kind() {
@@ -73,12 +82,13 @@ const restPatience = 250 * time.Millisecond
 
 // awaitRest stands in for a ping with an app that takes none, such as xterm. An
 // event or a reply wakes a process, so one that sleeps through two round trips
-// of ours has nothing left to read. The kernel offers no event for that.
-func (d *Display) awaitRest(ctx context.Context, pid int) error {
+// of ours has nothing left to read. The kernel offers no event for that. The sleep
+// must also last for the least time.
+func (c *conn) awaitRest(ctx context.Context, pid int, least time.Duration) error {
 	var before []byte
 	for start, pause := time.Now(), 50*time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
 		for range 2 {
-			if err := d.c.sync(ctx); err != nil {
+			if err := c.sync(ctx); err != nil {
 				return err
 			}
 		}
@@ -90,6 +100,9 @@ func (d *Display) awaitRest(ctx context.Context, pid int) error {
 			return nil
 		case state == 'S':
 			before = switches
+			if err := sleep(ctx, least); err != nil {
+				return err
+			}
 		default:
 			before = nil
 			if err := sleep(ctx, pause); err != nil {

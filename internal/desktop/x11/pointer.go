@@ -36,6 +36,9 @@ func (in *input) Pointer(ctx context.Context, events []desktop.PointerEvent) err
 			if err := in.keepApart(ctx, batch[i]); err != nil {
 				return err
 			}
+			if err := in.convince(ctx); err != nil {
+				return err
+			}
 		}
 		if err := in.step(ctx, func(cl client) error { return in.point(ctx, cl, batch) }); err != nil {
 			return err
@@ -63,6 +66,24 @@ func (in *input) keepApart(ctx context.Context, e desktop.PointerEvent) error {
 		return sleep(ctx, wait)
 	}
 	return nil
+}
+
+// convince gives the window the focus well ahead of a press, if its toolkit needs that.
+func (in *input) convince(ctx context.Context) error {
+	if !in.lease.kit.slowToBelieve || in.mode == desktop.Foreground {
+		return nil
+	}
+	cl, err := in.target(ctx)
+	if err != nil || cl.Active {
+		return err
+	}
+	if err := in.Focus(ctx); err != nil {
+		return err
+	}
+	limited, cancel := context.WithTimeout(ctx, readKeysWithin)
+	defer cancel()
+	_ = in.h.d.c.drained(limited, cl) // Failing that, the sentry puts the focus back.
+	return ctx.Err()
 }
 
 // pair returns the devices that make the pointer's events.
@@ -106,6 +127,9 @@ func (in *input) point(ctx context.Context, cl client, events []desktop.PointerE
 		in.moveTo(at, e.Kind == desktop.Move)
 		switch e.Kind {
 		case desktop.Down:
+			if e.Count > 1 && c.sync(ctx) == nil {
+				time.Sleep(time.Millisecond) // Chromium joins no presses that have the same time.
+			}
 			in.press(buttonNumber(e.Button), hit)
 			h.clicks[in.lease.app] = remember(h.clicks[in.lease.app], click{p.Add(cl.Bounds.Min), buttonNumber(e.Button), time.Now()})
 		case desktop.Up:
@@ -250,7 +274,7 @@ func (in *input) releasePointer() {
 		return
 	}
 	if in.lease.seat != nil {
-		h.driving(in.pair(), func() {
+		h.c.driving(in.pair(), func() {
 			for _, button := range in.held {
 				in.release(button)
 			}

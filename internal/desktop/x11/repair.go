@@ -32,6 +32,7 @@ func (s *sentry) keepFocus(ctx context.Context, o order) error {
 		s.home, s.homeFocus = focused, path[0]
 	case s.suspect(focused) && slices.Contains(o.stacking, s.home):
 		s.refocus(s.homeFocus)
+		s.caught(focused)
 	default:
 		s.home, s.homeFocus = focused, path[0]
 		if l.open { // The input that is under way ends the lease when it closes.
@@ -82,8 +83,8 @@ func (s *sentry) keepStacking(o order) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for w, since := range s.suspects {
-		if time.Since(since) >= suspectFor {
+	for w, until := range s.suspects {
+		if time.Now().After(until) {
 			delete(s.suspects, w)
 		} else if !slices.Contains(o.stacking, w) {
 			settled, calm = false, false // The window manager is still taking it in.

@@ -3,6 +3,7 @@
 package x11
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -22,9 +23,10 @@ var offScreen = image.Pt(-1, -1)
 type seat struct {
 	pair
 	keys device // the part of the keyboard that makes its events
-	// pad is where the seat rests: a window of one pixel that has the keyboard's
-	// focus, and that the pointer is in or grabbed to, so no other window sees them.
+	// pad is where the pointer rests: a window of one pixel that it is in or grabbed
+	// to, so that no other window sees it. The keyboard rests in the refuge.
 	pad    xproto.Window
+	refuge xproto.Window
 	traps  []xproto.Window
 	holder *lease
 }
@@ -32,7 +34,10 @@ type seat struct {
 func (h *hands) addSeat(ctx context.Context) (*seat, error) {
 	c := h.c
 	name := fmt.Sprintf("%s %d", h.owner, len(h.seats)+1)
-	s := &seat{pad: c.helperWindow()}
+	if err := h.buildRefuge(ctx); err != nil {
+		return nil, err
+	}
+	s := &seat{pad: c.helperWindow(), refuge: h.journal.Refuge}
 	xproto.ChangeWindowAttributes(c.x, s.pad, xproto.CwCursor, []uint32{uint32(h.blank)})
 	xproto.MapWindow(c.x, s.pad)
 	// A seat that was begun must be finished, or nothing would know of it.
@@ -66,13 +71,34 @@ func (h *hands) addSeat(ctx context.Context) (*seat, error) {
 		s.rest(c, h.blank)
 		// A keyboard's first key replaces its keymap with that of the part that made
 		// the key. That must not happen while spare keys are lent.
-		h.driving(s.pair, func() {
-			c.fake(xproto.KeyPress, escapeKey, image.Point{})
-			c.fake(xproto.KeyRelease, escapeKey, image.Point{})
-		})
+		c.driving(s.pair, func() { c.tap(escapeKey) })
 		return nil
 	})
 	return s, err
+}
+
+// buildRefuge makes the window that our keyboards rest in. It outlasts our process:
+// their focus would fall to the root with it, and the window manager would take
+// that for the person's and leave no window focused.
+func (h *hands) buildRefuge(ctx context.Context) error {
+	if h.journal.Refuge != 0 {
+		return nil
+	}
+	ctx, cancel := briefly(ctx)
+	defer cancel()
+	if err := h.c.sync(ctx); err != nil { // No older journal may arrive after this one.
+		return err
+	}
+	c, err := connect(ctx, h.d.opts)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	xproto.SetCloseDownMode(c.x, xproto.CloseDownRetainPermanent)
+	h.journal.Refuge = c.helperWindow()
+	xproto.MapWindow(c.x, h.journal.Refuge)
+	h.journal.write(c, h.name)
+	return c.sync(ctx)
 }
 
 // removeSeats leaves the server as it was before the first seat.
@@ -82,7 +108,7 @@ func (h *hands) removeSeats(ctx context.Context) error {
 		pointers = append(pointers, s.pointer)
 	}
 	return h.c.exclusively(func() error {
-		if err := undo(ctx, h.c, h.name, pointers); err != nil {
+		if err := cmp.Or(undo(ctx, h.c, h.name), dismantle(ctx, h.c, h.name, pointers)); err != nil {
 			return err
 		}
 		for _, s := range h.seats {
@@ -105,7 +131,7 @@ func (s *seat) rest(c *conn, blank xproto.Cursor) {
 	c.place(s.pad, offScreen)
 }
 
-// focus gives the keyboard to the first window of a lineage, or to the pad. The
+// focus gives the keyboard to the first window of a lineage, or to the refuge. The
 // traps stay on its ancestors, to which the focus falls when the window closes.
 func (s *seat) focus(c *conn, lineage []xproto.Window) {
 	for _, w := range s.traps {
@@ -113,7 +139,7 @@ func (s *seat) focus(c *conn, lineage []xproto.Window) {
 	}
 	s.traps = nil
 	if len(lineage) == 0 {
-		c.sneakFocus(s.keyboard, s.pad)
+		c.sneakFocus(s.keyboard, s.refuge)
 		return
 	}
 	s.traps = append(slices.Clone(lineage), c.root)

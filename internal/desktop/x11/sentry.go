@@ -15,9 +15,11 @@ const (
 	// blameFor is how long after our input a new window counts as its result.
 	blameFor = 5 * time.Second
 	// suspectFor is how long the window manager may take to focus and raise one.
-	suspectFor = time.Second
+	// Once the focus has been put back, it only has relapseFor to try again.
+	suspectFor = 2 * time.Second
+	relapseFor = 700 * time.Millisecond
 	// intrusionFor is the longest that the person's clicks wait for that to be undone.
-	intrusionFor = 300 * time.Millisecond
+	intrusionFor = time.Second
 	// fromApp marks a request to the window manager as the app's own wish.
 	fromApp = 1
 )
@@ -42,12 +44,12 @@ type sentry struct {
 	mu        sync.Mutex
 	apps      map[uint32]time.Time // until when each is blamed
 	traps     map[xproto.Window]bool
-	fresh     []xproto.Window // that have no trap yet
-	suspects  map[xproto.Window]time.Time
-	intrusion time.Time // when a suspect came on top, until it is put back
-	newMenu   bool      // a menu has opened whose grab was not yet looked into
-	grabbed   bool      // someone holds the person's pointer
-	remapped  bool      // the person's keymap has changed
+	fresh     []xproto.Window             // that have no trap yet
+	suspects  map[xproto.Window]time.Time // until when
+	intrusion time.Time                   // when a suspect came on top, until it is put back
+	newMenu   bool                        // a menu has opened whose grab was not yet looked into
+	grabbed   bool                        // someone holds the person's pointer
+	remapped  bool                        // the person's keymap has changed
 }
 
 func newSentry(h *hands) *sentry {
@@ -66,7 +68,8 @@ func newSentry(h *hands) *sentry {
 func (s *sentry) watch(ctx context.Context, l *lease, blame bool) error {
 	c := s.h.c
 	if s.unfollow == nil {
-		s.unfollow = c.follow(c.root, xproto.EventMaskSubstructureNotify|xproto.EventMaskPropertyChange)
+		// Qt addresses its requests to those who follow the root itself.
+		s.unfollow = c.follow(c.root, xproto.EventMaskSubstructureNotify|xproto.EventMaskStructureNotify|xproto.EventMaskPropertyChange)
 	}
 	s.blame(l.app, blame)
 	windows, err := s.h.windowsOf(ctx, l.app)
@@ -185,7 +188,7 @@ func (s *sentry) accuse(w xproto.Window) bool {
 	if !s.blamed(w) {
 		return false
 	}
-	s.suspects[w], s.intrusion = time.Now(), time.Now()
+	s.suspects[w], s.intrusion = time.Now().Add(suspectFor), time.Now()
 	s.wake.raise()
 	return true
 }
@@ -193,7 +196,16 @@ func (s *sentry) accuse(w xproto.Window) bool {
 func (s *sentry) suspect(w xproto.Window) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return time.Since(s.suspects[w]) < suspectFor
+	return time.Now().Before(s.suspects[w])
+}
+
+// caught notes that a suspect has had the focus taken from it.
+func (s *sentry) caught(w xproto.Window) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if soon := time.Now().Add(relapseFor); soon.Before(s.suspects[w]) {
+		s.suspects[w] = soon
+	}
 }
 
 // intruding reports whether a window of ours may lie on top of the person's.

@@ -125,7 +125,7 @@ func (s *shield) pulse() bool {
 	w := s.beneathPointer(ctx)
 	var attempt grabAttempt
 	_ = c.exclusively(func() error {
-		if !s.h.sentry.intruding() {
+		if c.sync(ctx) != nil || !s.h.sentry.intruding() { // The sentry has then heard of every new window.
 			c.ungrab(person.pointer)
 		}
 		attempt = c.grab(person.pointer, w, frozen, 0)

@@ -20,6 +20,15 @@ type toolkit struct {
 	// keepsKeymap says that it reads the person's keymap, whichever keyboard a key
 	// came from. Others may read that of the seat that they hold.
 	keepsKeymap bool
+	// slowToBelieve says that it learns of the focus only after the events that came
+	// with it, and asks to be activated if one of those is a press.
+	slowToBelieve bool
+	// slowToRemap says that it hears of a new keymap on another connection than that
+	// of its keys, and so perhaps after them.
+	slowToRemap bool
+	// reenters says that it takes up the next key while IBus has the last, which
+	// turns a text back to front.
+	reenters bool
 }
 
 // toolkits is searched in order for a file that the app has loaded.
@@ -28,10 +37,10 @@ var toolkits = []struct {
 	toolkit
 }{
 	// Qt reads the modifiers of a real key from the person's keyboard, whichever one it came from.
-	{"/libQt5XcbQpa", toolkit{messages: true, greedy: true, keepsKeymap: true}},
-	{"/libQt6XcbQpa", toolkit{messages: true, greedy: true, keepsKeymap: true}},
+	{"/libQt5XcbQpa", toolkit{messages: true, greedy: true, keepsKeymap: true, slowToBelieve: true}},
+	{"/libQt6XcbQpa", toolkit{messages: true, greedy: true, keepsKeymap: true, slowToBelieve: true}},
 	// GTK 4 drops every message about input.
-	{"/libgtk-4.so", toolkit{keepsKeymap: true}},
+	{"/libgtk-4.so", toolkit{keepsKeymap: true, reenters: true}},
 	// This covers Firefox and LibreOffice.
 	{"/libgtk-3.so", toolkit{messages: true, keepsKeymap: true}},
 }
@@ -40,7 +49,7 @@ var toolkits = []struct {
 // One that hides them, or runs on another machine, is taken to be greedy.
 func toolkitOf(pid int) toolkit {
 	if isChromium(pid) { // It also loads GTK or Qt, for the theme alone.
-		return toolkit{messages: true, greedy: true}
+		return toolkit{messages: true, greedy: true, slowToRemap: true}
 	}
 	loaded, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
 	if err != nil {

@@ -67,6 +67,16 @@ func (m *keymap) isLent(code xproto.Keycode) bool {
 	return i >= 0 && i < len(m.keys) && (slices.Contains(m.spare, code) || m.keys[i][0] == m.wide && len(m.keys[i]) == 8+4*len(m.levels))
 }
 
+// lends reports whether the keys already have the symbols that lendKeys would give them.
+func (m *keymap) lends(keys []xproto.Keycode, symbols []xproto.Keysym) bool {
+	for i, own := range slices.Collect(slices.Chunk(symbols, len(m.levels))) {
+		if !bytes.Equal(m.keys[keys[i]-m.lowest][8:], pack(own)) {
+			return false
+		}
+	}
+	return true
+}
+
 // lendKeys gives the sorted keys the symbols, as many to each as m has levels, or
 // takes their symbols away if there are none. It is one request for one keyboard,
 // because each makes every app and the window manager load the keymap again.

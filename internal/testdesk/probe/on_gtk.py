@@ -215,8 +215,9 @@ class Form3(Form):
             kind.SCROLL: "wheel", kind.MOTION_NOTIFY: "drag" if int(state) & 0x700 else None,
         }.get(event.type)
         if name:
-            origin, root = self.top.get_window().get_origin(), event.get_root_coords()
-            at = (root[-2] - origin.x, root[-1] - origin.y) if inside else None
+            window, at = event.get_window(), event.get_coords()[-2:] if inside else None
+            while at and window != self.top.get_window():
+                window, at = window.get_effective_parent(), window.coords_to_parent(*at)
             stepped, way = event.get_scroll_direction()
             value = "" if name != "wheel" else way.value_nick if stepped else core.direction(*event.get_scroll_deltas()[1:])
             self.pointer(name, at, held(state), event.get_button()[1], value)

@@ -1,0 +1,74 @@
+package input
+
+import (
+	"strings"
+	"testing"
+
+	"deskhand/internal/testdesk"
+)
+
+const mixed = "Hello, wORLD! yz @{[|~^`'\"€ äß é Жук 你好 🙂👍🏽"
+
+func TestTextIsExactWhateverThePersonsKeyboard(t *testing.T) {
+	const nextGroup = 0xfe08
+	newScene(t).each(toolkits, func(s scene, p *testdesk.Probe) {
+		for _, c := range []struct {
+			name, layout string
+			prepare      func(*testdesk.Person) (undo func())
+		}{
+			{"AltGr", "de", nil},
+			{"NoLatin", "ru", nil},
+			{"SecondGroup", "us,ru -option grp:caps_toggle", func(person *testdesk.Person) func() {
+				person.Press(nextGroup)
+				return func() { person.Press(nextGroup) }
+			}},
+			{"CapsLock", "us", func(person *testdesk.Person) func() {
+				person.Press(testdesk.KeyCapsLock)
+				return func() { person.Press(testdesk.KeyCapsLock) }
+			}},
+			{"HeldCtrl", "us", func(person *testdesk.Person) func() { return person.Hold(testdesk.KeyCtrl) }},
+		} {
+			s.run(c.name, func(s scene) {
+				s.Output("setxkbmap", append([]string{"-option", "", "-layout"}, strings.Fields(c.layout)...)...)
+				if c.prepare != nil {
+					defer c.prepare(s.Person())()
+				}
+				p, seat, keymap := p.For(s.t), s.Seat(), s.keymap()
+				s.types(p, mixed)
+				s.agent.Do("press_key", on(p, "key", "ctrl+a"))
+				s.agent.Do("type_text", on(p, "text", "x"))
+				p.AwaitState("the text to be replaced", func(got testdesk.State) bool { return got.Notes == "x" })
+				s.keeps(seat)
+				if s.keymap() != keymap {
+					s.t.Error("the person's keymap has changed")
+				}
+			})
+		}
+		s.personWorks()
+	})
+}
+
+// keymap returns the symbols of the person's keys.
+func (s scene) keymap() string { return s.Output("xmodmap", "-pke") }
+
+func TestFiveHundredChineseCharactersReachABusyPage(t *testing.T) {
+	s := newScene(t)
+	app := s.Chromium(s.Serve(`<title>Busy page</title><textarea aria-label=Notes rows=20 cols=80></textarea><script>
+		const field = document.querySelector("textarea");
+		field.oninput = () => { if (field.value.length >= 500) document.title = field.value; };
+		setInterval(() => { for (const end = Date.now() + 40; Date.now() < end;); }, 80);
+	</script>`))
+	s.agent.Read(app.ID, `textbox "Notes"`)
+	s.pad.Activate()
+	var text strings.Builder
+	for i := range rune(500) {
+		text.WriteRune('一' + 7*i)
+	}
+	s.agent.Do("type_text", testdesk.Args{"window_id": app.ID, "role": "textbox", "name": "Notes", "text": text.String()})
+	testdesk.EventuallyEqual(t, "the page's text", text.String(), func() string { got, _, _ := strings.Cut(app.Title(), " - "); return got })
+
+	// Chromium listens to the newest keyboard alone, which is ours.
+	app.Activate()
+	s.Person().Type("Mine")
+	s.AwaitWindow(text.String() + "Mine")
+}
