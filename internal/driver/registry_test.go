@@ -2,6 +2,7 @@ package driver_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
@@ -78,71 +79,80 @@ func TestIndexOutlivesAMoveButNotItsWindow(t *testing.T) {
 	})
 }
 
-// Whatever the app and the daemon do, an index stands for one object under one
-// name, and a click on it presses that object or nothing.
+// A shuffle is an app and a daemon that do anything. rapid calls its exported methods.
+type shuffle struct {
+	d        *desk
+	refs     []string
+	meanings map[int]meaning // of each index that was given
+}
+
+type meaning struct {
+	ref  desktop.Ref
+	name string
+}
+
+var anyName = rapid.SampledFrom([]string{"A", "B", "C"})
+
+func pick[T any](t *rapid.T, from []T) T {
+	if len(from) == 0 {
+		t.Skip()
+	}
+	return rapid.SampledFrom(from).Draw(t, "choice")
+}
+
+func (*shuffle) Check(*rapid.T) {}
+
+func (s *shuffle) Restart(*rapid.T) { s.d.restart() }
+
+func (s *shuffle) Add(t *rapid.T) {
+	e := desktoptest.Node(desktop.Checkbox, anyName.Draw(t, "name"))
+	s.d.add(e)
+	s.refs = append(s.refs, string(e.Ref))
+}
+
+func (s *shuffle) Rename(t *rapid.T) {
+	ref, to := pick(t, s.refs), anyName.Draw(t, "name")
+	s.d.form.Edit(ref, func(e *desktop.Element) { e.Name = to })
+}
+
+func (s *shuffle) Remove(t *rapid.T) {
+	ref := pick(t, s.refs)
+	s.d.form.Remove(ref)
+	s.refs = slices.DeleteFunc(s.refs, func(r string) bool { return r == ref })
+}
+
+func (s *shuffle) Read(t *rapid.T) {
+	for _, l := range s.d.observe(driver.Look{Tree: true}).Lines {
+		if was, known := s.meanings[l.Index]; known && was != (meaning{l.Ref, l.Name}) {
+			t.Fatalf("index %d was %v and is %+v", l.Index, was, l.Element)
+		} else if slices.Contains(s.refs, string(l.Ref)) {
+			s.meanings[l.Index] = meaning{l.Ref, l.Name}
+		}
+	}
+}
+
+func (s *shuffle) Click(t *rapid.T) {
+	index, states := pick(t, slices.Sorted(maps.Keys(s.meanings))), map[string]desktop.State{}
+	for _, ref := range s.refs {
+		states[ref] = s.d.form.Element(ref).State
+	}
+	err := s.d.try(driver.Locator{Index: index}, click)
+	if err != nil {
+		s.d.refused(err, desktop.StaleElement)
+	}
+	for _, ref := range s.refs {
+		e := s.d.form.Element(ref)
+		if pressed := (e.State ^ states[ref]).Has(desktop.Checked); pressed != (err == nil && s.meanings[index] == meaning{e.Ref, e.Name}) {
+			t.Fatalf("a click on %v gave %v and left %+v", s.meanings[index], err, e)
+		}
+	}
+}
+
+// An index stands for one object under one name, and a click on it presses that object or nothing.
 func TestIndexIsNeverReused(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
-			type meaning struct {
-				ref  desktop.Ref
-				name string
-			}
-			d, name := newDesk(t), rapid.SampledFrom([]string{"A", "B", "C"})
-			meanings, given := map[int]meaning{}, []int{}
-			var refs []string
-			alive := func(t *rapid.T) string {
-				if len(refs) == 0 {
-					t.Skip()
-				}
-				return rapid.SampledFrom(refs).Draw(t, "ref")
-			}
-			t.Repeat(map[string]func(*rapid.T){
-				"add": func(t *rapid.T) {
-					e := desktoptest.Node(desktop.Checkbox, name.Draw(t, "name"))
-					d.add(e)
-					refs = append(refs, string(e.Ref))
-				},
-				"rename": func(t *rapid.T) {
-					ref, to := alive(t), name.Draw(t, "name")
-					d.form.Edit(ref, func(e *desktop.Element) { e.Name = to })
-				},
-				"remove": func(t *rapid.T) {
-					ref := alive(t)
-					d.form.Remove(ref)
-					refs = slices.DeleteFunc(refs, func(r string) bool { return r == ref })
-				},
-				"restart": func(*rapid.T) { d.restart() },
-				"read": func(t *rapid.T) {
-					for _, l := range d.observe(driver.Look{Tree: true}).Lines {
-						if was, known := meanings[l.Index]; known && was != (meaning{l.Ref, l.Name}) {
-							t.Fatalf("index %d was %v and is %+v", l.Index, was, l.Element)
-						} else if !known && slices.Contains(refs, string(l.Ref)) {
-							meanings[l.Index], given = meaning{l.Ref, l.Name}, append(given, l.Index)
-						}
-					}
-				},
-				"click": func(t *rapid.T) {
-					alive(t)
-					if len(given) == 0 {
-						t.Skip()
-					}
-					index := rapid.SampledFrom(given).Draw(t, "index")
-					states := map[string]desktop.State{}
-					for _, ref := range refs {
-						states[ref] = d.form.Element(ref).State
-					}
-					err := d.try(driver.Locator{Index: index}, click)
-					if err != nil {
-						d.refused(err, desktop.StaleElement)
-					}
-					for _, ref := range refs {
-						e := d.form.Element(ref)
-						if pressed := (e.State ^ states[ref]).Has(desktop.Checked); pressed != (err == nil && meanings[index] == meaning{e.Ref, e.Name}) {
-							t.Fatalf("a click on %v gave %v and left %+v", meanings[index], err, e)
-						}
-					}
-				},
-			})
+			t.Repeat(rapid.StateMachineActions(&shuffle{d: newDesk(t), meanings: map[int]meaning{}}))
 		})
 	})
 }

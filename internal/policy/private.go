@@ -13,7 +13,7 @@ var privateWords = []string{
 	"无痕", "無痕", "隐身", "隱身", "隐私浏览", "隱私瀏覽", "私密浏览", "私密瀏覽", "访客", "訪客",
 	"シークレット", "プライベート", "시크릿", "사생활 보호",
 	"navigation privée", "privater modus", "privates fenster", "privates surfen", "navegación privada", "navegação privativa",
-	"navegação privada", "anônima", "anónima", "navigazione anonima", "privénavigatie", "tryb prywatny", "gizli",
+	"navegação privada", "anônima", "anónima", "navigazione anonima", "privénavigatie", "tryb prywatny", "gizli", //nolint:misspell // It is Dutch.
 	"инкогнито", "приватн", "анонімн", "ẩn danh", "riêng tư", "samaran", "penjelajahan pribadi",
 }
 

@@ -87,13 +87,14 @@ func (a launchApp) run(ctx context.Context, c *call) (Reply, error) {
 		c.record.Window, c.record.Effect = windows[0], driver.Confirmed
 		text += fmt.Sprintf(" pid=%d", windows[0].PID)
 	}
+	lines := []string{text}
 	for _, w := range windows {
-		text += "\n" + windowLine(w)
+		lines = append(lines, windowLine(w))
 	}
 	if backend, _ := c.driver.State(); a.NewInstance && backend != "macos" {
 		c.inert = append(c.inert, "creates_new_application_instance")
 	}
-	return Reply{Text: strings.Join(append([]string{text}, notes...), "\n")}, nil
+	return Reply{Text: strings.Join(append(lines, notes...), "\n")}, nil
 }
 
 // openable returns a URL as it is and a file as its full path, so that neither can pass for a flag.

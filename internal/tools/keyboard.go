@@ -2,6 +2,7 @@ package tools
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -54,7 +55,7 @@ type keying struct {
 func (a keying) press(key string, modifiers []string) (driver.Request, error) {
 	on, err := a.locator()
 	_, modErr := desktop.ParseModifiers(modifiers)
-	chord, keyErr := desktop.ParseChord(strings.Join(append(modifiers[:len(modifiers):len(modifiers)], key), "+"))
+	chord, keyErr := desktop.ParseChord(strings.Join(append(slices.Clip(modifiers), key), "+"))
 	return a.to(on, driver.Key{Chord: chord}), errors.Join(err, modErr, keyErr)
 }
 

@@ -101,12 +101,10 @@ func (a getWindowState) run(ctx context.Context, c *call) (reply Reply, err erro
 	}
 	text += "\n" + why("outline", o.NoTree) + why("picture", o.NoPicture)
 	dialogs, leftOut := fitting(dialogLines(o), len(o.Dialogs), dialogsBudget)
-	for _, line := range dialogs {
-		text += line + "\n"
-	}
 	if leftOut > 0 {
-		text += "… " + outline.Count(leftOut) + " more dialogs: see list_windows\n"
+		dialogs = append(dialogs, "… "+outline.Count(leftOut)+" more dialogs: see list_windows")
 	}
+	text += strings.Join(append(dialogs, ""), "\n")
 	if write != nil && o.Picture != nil {
 		if err := write(o.Picture.Data); err != nil {
 			return reply, err

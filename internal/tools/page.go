@@ -125,11 +125,12 @@ func (a page) fromTab(ctx context.Context, tab *browser.Tab) (string, error) {
 }
 
 func nodeLine(n browser.Node) string {
-	line := strings.Trim(outline.Quote(n.Tag, 60), `"`) + flag(n.Text != "", " "+outline.Quote(n.Text, 200)) + flag(n.Protected, " protected")
+	var line strings.Builder
+	line.WriteString(strings.Trim(outline.Quote(n.Tag, 60), `"`) + flag(n.Text != "", " "+outline.Quote(n.Text, 200)) + flag(n.Protected, " protected"))
 	for _, attribute := range n.Attributes {
-		line += fmt.Sprintf(" %.60s=%s", attribute[0], outline.Quote(attribute[1], 300))
+		fmt.Fprintf(&line, " %.60s=%s", attribute[0], outline.Quote(attribute[1], 300))
 	}
-	return line
+	return line.String()
 }
 
 // tagRoles are the selectors that the accessibility tree can answer.

@@ -80,7 +80,7 @@ func typeSchema(t reflect.Type) *jsonschema.Schema {
 	case reflect.String:
 		return &jsonschema.Schema{Type: "string"}
 	default:
-		if custom, ok := reflect.New(t).Interface().(interface{ schema() *jsonschema.Schema }); ok {
+		if custom, ok := reflect.TypeAssert[interface{ schema() *jsonschema.Schema }](reflect.New(t)); ok {
 			return custom.schema()
 		}
 		return &jsonschema.Schema{Type: "object"}
@@ -151,7 +151,7 @@ func (t *tool) decode(raw json.RawMessage) (h handler, inert []string, err error
 			inert = append(inert, f.name)
 		}
 	}
-	h, _ = args.Addr().Interface().(handler)
+	h, _ = reflect.TypeAssert[handler](args.Addr())
 	ignored := ignoredBy(h)
 	for _, f := range fields {
 		if slices.Contains(ignored, f.name) && !args.FieldByIndex(f.Index).IsZero() {

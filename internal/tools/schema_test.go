@@ -16,7 +16,7 @@ func TestBadInputIsRefusedWithItsCauseAndNothingIsSent(t *testing.T) {
 		for _, c := range []struct{ tool, members, cause string }{
 			{"clik", ``, `"clik"`},
 			{"", ``, "list_windows"},
-			{"click", w + `"nmae":"Press"`, `"nmae"`},
+			{"click", w + `"label":"Press"`, `"label"`},
 			{"click", w + `"Name":"Press"`, `"Name"`},
 			{"list_apps", `"pid":1`, "takes none"},
 			{"click", w + `"name":7`, "a string"},

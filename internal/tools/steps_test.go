@@ -15,7 +15,7 @@ func TestMalformedStepChangesNothing(t *testing.T) {
 	onFake(t, func(r *rig) {
 		for _, bad := range []string{
 			`{}`, `null`, `{"tool":7}`, `{"tool":"clik"}`, `{"tool":"kill_app","args":{"pid":1}}`, `{"tool":"run_steps","steps":[]}`,
-			`{"tool":"click","args":[1]}`, `{"tool":"click","args":{"nmae":"Press"}}`, `{"tool":"click"}`,
+			`{"tool":"click","args":[1]}`, `{"tool":"click","args":{"label":"Press"}}`, `{"tool":"click"}`,
 			`{"tool":"press_key","key":"retrun"}`, `{"tool":"type_text","text":5}`, `{"tool":"wait_for"}`,
 		} {
 			r.refused(r.call("run_steps", `"window_id":$W,"steps":[%s,%s]`, pressStep, bad), desktop.InvalidArguments, "nothing was done", "step 2")

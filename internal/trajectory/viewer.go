@@ -65,7 +65,10 @@ func (r *Recorder) writeViewer() error {
 	}
 	out := bufio.NewWriter(f)
 	slides := func(yield func(slide) bool) {
-		for n := 1; n <= r.manifest.Turns && yield(r.slide(n)); n++ {
+		for n := range r.manifest.Turns {
+			if !yield(r.slide(n + 1)) {
+				return
+			}
 		}
 	}
 	err = page.Execute(out, map[string]any{"Started": r.manifest.Started, "Turns": r.manifest.Turns, "Slides": slides})

@@ -45,9 +45,9 @@ func (ws *Windows) Find(recorded Window, open []desktop.Window) (desktop.Window,
 			return desktop.Window{}, desktop.AmbiguousWindow.Errorf("%d windows are like %s. Close all but one", len(found), outline.Quote(recorded.Title, 200))
 		}
 	}
-	others := ""
+	var others strings.Builder
 	for _, w := range own {
-		others += "\n" + outline.Window(w)
+		others.WriteString("\n" + outline.Window(w))
 	}
-	return desktop.Window{}, desktop.NotFound.Errorf("%s has no window like %s. Open it first%s", outline.Quote(recorded.App, 60), outline.Quote(recorded.Title, 200), others)
+	return desktop.Window{}, desktop.NotFound.Errorf("%s has no window like %s. Open it first%s", outline.Quote(recorded.App, 60), outline.Quote(recorded.Title, 200), &others)
 }
