@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -44,7 +46,11 @@ func parse(doc []byte) (Settings, error) {
 	if err := toml.Unmarshal(doc, &values); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
 		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := decode.Position()
+			line, column := decode.Position()
+			// The parser names only the first byte of what a word processor put there.
+			if r := runeAt(doc, line, column); r > unicode.MaxASCII && r != utf8.RuneError {
+				cause = fmt.Sprintf("%#U cannot stand here: type plain spaces and straight quotes", r)
+			}
 			return Settings{}, fmt.Errorf("line %d: %s", line, cause)
 		}
 		return Settings{}, errors.New(cause)
@@ -64,6 +70,14 @@ func parse(doc []byte) (Settings, error) {
 		}
 	}
 	return s, nil
+}
+
+// runeAt returns the character at a position that counts lines and bytes from 1.
+func runeAt(doc []byte, line, column int) (r rune) {
+	if lines := bytes.Split(doc, []byte("\n")); line <= len(lines) && column <= len(lines[line-1]) {
+		r, _ = utf8.DecodeRune(lines[line-1][column-1:])
+	}
+	return r
 }
 
 // edit returns a valid document with one value changed, and every comment kept.

@@ -31,6 +31,8 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"exclude_apps = ['caf\xe9']":       "line 1: ",
 		"exclude_sites = ['a.org, b.org']": "a list of hosts",
 		"exclude_sites = ['*bank*']":       "a list of hosts",
+		"#\nenabled =\u00a0false":          "line 2: U+00A0 cannot stand here",
+		"exclude_apps = [“bank”]":          "line 1: U+201C '“' cannot stand here",
 		"off_chord = 'a'":                  "off_chord must be a chord",
 		"off_chord = 'ctrl+nothing'":       "off_chord must be a chord",
 	} {
