@@ -50,3 +50,23 @@ func TestALockedScreenIsNotSampled(t *testing.T) {
 		t.Error("the locked screen was sampled")
 	}
 }
+
+// The sampler reads gently, which takes another way through a crowded container.
+func TestMemoryKeepsWhatScreenNowReadsOfACrowdedWindow(t *testing.T) {
+	desk := testdesk.Start(t)
+	desk.Launch("/usr/bin/python3", "-c", `
+import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+window, box, scroller = Gtk.Window(title="Crowd", default_height=400), Gtk.VBox(), Gtk.ScrolledWindow()
+for n in range(600):
+    box.add(Gtk.Label(label="Line %d" % n))
+scroller.add(box); window.add(scroller); window.show_all()
+Gtk.main()`)
+	agent := desk.Deskhand().Configure(remembering).Connect()
+	_, now, _ := strings.Cut(agent.Await("screen_now", nil, "Line 9").Text, `"Line 0"`)
+	_, kept, _ := strings.Cut(agent.Do("screen_get", testdesk.Args{"entry": recollect(t, agent, "line")}).Text, `"Line 0"`)
+	if now == "" || strings.TrimSpace(now) != strings.TrimSpace(kept) {
+		t.Errorf("screen_now reads %s\nand memory kept %s", now, kept)
+	}
+}

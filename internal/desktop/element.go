@@ -90,6 +90,9 @@ type TreeOptions struct {
 	Query string
 	// Selection asks for [Element.Selection].
 	Selection bool
+	// Gently asks for the same tree in short turns, so that the app stays quick for
+	// a person who is using it. The read may take longer.
+	Gently bool
 }
 
 // A TreeReader reads accessibility trees, always afresh.

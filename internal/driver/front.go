@@ -11,8 +11,11 @@ import (
 	"deskhand/internal/picture"
 )
 
-// FrontOptions says what [Driver.Front] reads beside the text.
-type FrontOptions struct{ Selection, Picture bool }
+// FrontOptions says what [Driver.Front] reads beside the text, and how.
+type FrontOptions struct {
+	Selection, Picture bool
+	Gently             bool // as in [desktop.TreeOptions]
+}
 
 // A Reading is what the person is looking at.
 type Reading struct {
@@ -82,7 +85,7 @@ func (c *call) readFront(ctx context.Context, r *Reading, opts FrontOptions) err
 		finish, abandon = c.startPicture(ctx, w, c.wholePicture(w))
 		defer abandon()
 	}
-	s, err := c.readTree(ctx, w, desktop.TreeOptions{Selection: opts.Selection})
+	s, err := c.readTree(ctx, w, desktop.TreeOptions{Selection: opts.Selection, Gently: opts.Gently})
 	if err != nil {
 		return err
 	}
@@ -106,12 +109,17 @@ func (c *call) readFront(ctx context.Context, r *Reading, opts FrontOptions) err
 	return nil
 }
 
-// Follow calls notify, which must not block, for the events of a window, or for
-// those of the window list if w is the zero Window. It returns when ctx ends, the
+// Follow calls notify, which must not block, for the events of a window's tree, or
+// for those of the window list if w is the zero Window. It returns when ctx ends, the
 // switch goes off or the driver is stopped. Events tell nothing of the screen.
 func (d *Driver) Follow(ctx context.Context, client *Client, w desktop.Window, notify func(desktop.Event)) error {
 	return d.connected(ctx, client, func(ctx context.Context, c *connection) error {
-		defer watchAll(ctx, c.Watchers, w, notify)()
+		watchers := c.Watchers
+		// Watching pixels too would cost CPU for every frame of a video.
+		if trees, ok := c.Trees.(desktop.Watcher); ok && w.ID != 0 {
+			watchers = []desktop.Watcher{trees}
+		}
+		defer watchAll(ctx, watchers, w, notify)()
 		return c.await(ctx)
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"deskhand/internal/desktop"
 	"deskhand/internal/driver"
 )
@@ -24,6 +26,12 @@ const (
 	typingPause = 500 * time.Millisecond
 	// lookTimeout bounds what one step asks of the desktop.
 	lookTimeout = 3 * time.Second
+	// maxEvents is how many events of a window are heard between two reads. More say
+	// nothing new, and cost its app and the daemon CPU.
+	maxEvents = 50
+	// A window that is being dragged raises events at the rate of the mouse. After a
+	// burst of steps, they cause a few a second.
+	stepsPerSecond, stepBurst = 4, 10
 )
 
 // A reading is the last read of one window.
@@ -42,9 +50,9 @@ type sampler struct {
 	windows, events watch // of the list of windows, and of the front one
 
 	window   desktop.Window
-	changed  atomic.Bool // window has raised an event since it was read
-	stale    bool        // window must be read, events or none
-	failure  error       // of the last write
+	changes  atomic.Int32 // the events that window has raised since it was read
+	stale    bool         // window must be read, events or none
+	failure  error        // of the last write
 	readings map[desktop.WindowID]reading
 
 	present time.Time // the last moment at which the person was known to be there
@@ -68,12 +76,16 @@ func (m *Memory) Record(ctx context.Context, source Source) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	var due time.Time
+	pace := rate.NewLimiter(stepsPerSecond, stepBurst)
 	for {
 		select {
 		case <-ctx.Done():
 			s.leave(context.WithoutCancel(ctx), s.until(due))
 			return
 		case <-s.wake:
+			if pace.Wait(ctx) != nil {
+				continue
+			}
 		case <-timer.C:
 		}
 		timer.Stop()
@@ -146,7 +158,10 @@ func (s *sampler) glance(ctx context.Context) (driver.Glance, error) {
 	defer cancel()
 	glance, err := s.source.Glance(looking)
 	if err == nil && !glance.Locked && glance.Idle < awayAfter && !s.windows.running() {
-		s.windows = s.watch(ctx, desktop.Window{}, func(desktop.Event) { s.wake.ring() })
+		s.windows = s.watch(ctx, desktop.Window{}, func(desktop.Event) bool {
+			s.wake.ring()
+			return true
+		})
 	}
 	return glance, err
 }
@@ -158,13 +173,19 @@ type watch struct {
 	done   chan struct{}
 }
 
-func (s *sampler) watch(ctx context.Context, w desktop.Window, notify func(desktop.Event)) watch {
+// watch starts a watch that also ends once notify returns false.
+func (s *sampler) watch(ctx context.Context, w desktop.Window, notify func(desktop.Event) bool) watch {
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		defer cancel()
-		_ = s.source.Follow(ctx, w, notify) // The next glance reports a desktop that is gone.
+		// The next glance reports a desktop that is gone.
+		_ = s.source.Follow(ctx, w, func(e desktop.Event) {
+			if !notify(e) {
+				cancel()
+			}
+		})
 	}()
 	return watch{cancel, done}
 }
@@ -232,7 +253,7 @@ func (s *sampler) sample(ctx context.Context, glance driver.Glance, now time.Tim
 	age := now.Sub(last.at)
 	wait := heartbeat
 	// Scrolling raises no event in some toolkits, so input counts as one.
-	switch wanted := s.stale || s.changed.Load() || glance.Idle < age; {
+	switch wanted := s.stale || s.changes.Load() > 0 || glance.Idle < age; {
 	case read && age < interval:
 		wait = min(wait, interval-age)
 	case !wanted:
@@ -248,19 +269,17 @@ func (s *sampler) sample(ctx context.Context, glance driver.Glance, now time.Tim
 func (s *sampler) read(ctx context.Context, now time.Time) {
 	looking, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	// A new watch may miss what happens during this read, so one more follows.
-	s.changed.Store(!s.events.running())
-	if !s.events.running() {
-		s.events = s.watch(ctx, s.window, func(e desktop.Event) {
-			if e == desktop.TreeChanged {
-				s.changed.Store(true)
-			}
+	if s.changes.Swap(0) >= maxEvents || !s.events.running() {
+		s.events.stop()
+		s.changes.Store(1) // A new watch may miss what happens during this read, so one more follows.
+		s.events = s.watch(ctx, s.window, func(e desktop.Event) bool {
+			return e != desktop.TreeChanged || s.changes.Add(1) < maxEvents
 		})
 	}
 	sample, err := s.source.Sample(looking, s.window)
 	if s.stale = false; sample.Text == "" {
 		s.events.stop() // An app that has just started, or is busy, has no text or events yet.
-		s.changed.Store(true)
+		s.changes.Store(1)
 	}
 	result := reading{at: now, title: s.window.Title}
 	_, paused := s.paused() // A pause that began during the read covers it.

@@ -238,3 +238,26 @@ func TestAForgottenScreenStaysForgottenUntilItChanges(t *testing.T) {
 		}
 	})
 }
+
+func TestAFloodOfEventsIsNotListenedToAndLosesNoChange(t *testing.T) {
+	onStage(t, true, func(t *testing.T, s *stage) {
+		s.pass(time.Minute)
+		before := s.glances
+		for range 100 {
+			s.focus(1, "two")
+			s.pass(10 * time.Millisecond)
+		}
+		if _, watched := s.watchers[1]; watched || s.glances-before > 20 {
+			t.Errorf("in a second of events: watched %v, %d glances", watched, s.glances-before)
+		}
+		s.focus(1, "three")
+		s.pass(time.Minute)
+		s.focus(1, "four")
+		s.pass(time.Minute)
+		for _, text := range []string{"three", "four"} {
+			if hits := must(s.Search(t.Context(), text, Filter{}, 0))(t).Hits; len(hits) != 1 {
+				t.Errorf("%s has %d hits", text, len(hits))
+			}
+		}
+	})
+}

@@ -38,7 +38,7 @@ func (s driverSource) Follow(ctx context.Context, w desktop.Window, notify func(
 var errMoved = errors.New("another window came to the front")
 
 func (s driverSource) Sample(ctx context.Context, w desktop.Window) (Sample, error) {
-	r, err := s.driver.Front(ctx, s.client, driver.FrontOptions{})
+	r, err := s.driver.Front(ctx, s.client, driver.FrontOptions{Gently: true})
 	if err != nil {
 		return Sample{}, err
 	}

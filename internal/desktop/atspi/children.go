@@ -83,7 +83,7 @@ func (r *reader) kidsOfMany(ctx context.Context, n *node, total int) []kid {
 		}
 	}
 	const maxSifted = 100_000
-	if !n.quirks.atk || total > maxSifted {
+	if !n.quirks.atk || total > maxSifted || total <= maxChildren && n.tooManyToSift(ctx) {
 		return n.span(ctx, 0, min(total, maxChildren))
 	}
 	kids, _ := n.showing(ctx)

@@ -37,6 +37,9 @@ func (n *node) describe(ctx context.Context, full bool) *desktop.Element {
 // bare reports whether nothing about n but its children is worth a call.
 func (n *node) bare(ctx context.Context) bool {
 	if n.quirks.innerNames && n.up != nil && (n.kind == rolePanel || n.kind == roleFileChooser || n.kind.isLayout()) && !n.inPage {
+		if n.tooManyToSift(ctx) {
+			return true
+		}
 		showing, _ := n.showing(ctx)
 		return len(showing) > 0 || n.kind == roleFiller || n.kind == roleSeparator
 	}

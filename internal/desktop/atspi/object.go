@@ -45,7 +45,7 @@ func (o object) send(m wire.Method, args ...any) *wire.Call {
 		// It is embedded from another process, as WebKit's pages are.
 		return o.app.bus.conn.Start(o.bus, o.path, m, args...)
 	}
-	return o.conn.Start(o.bus, o.path, m, args...)
+	return o.pace.start(func() *wire.Call { return o.conn.Start(o.bus, o.path, m, args...) })
 }
 
 func (o object) call(iface, member, in string, args ...any) *wire.Call {

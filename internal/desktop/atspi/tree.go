@@ -19,7 +19,7 @@ const (
 // Tree implements [desktop.TreeReader].
 func (c *Client) Tree(ctx context.Context, w desktop.Window, opts desktop.TreeOptions) (*desktop.Element, error) {
 	plain := opts.Root == "" && !opts.Whole
-	v, err := c.visit(ctx, w, plain)
+	v, err := c.visit(ctx, w, plain && !opts.Gently)
 	if err == nil && v.quirks.lazy && w.OnScreen() && !v.app.memo(w.ID).awake {
 		if err = c.wake(ctx, w); err == nil {
 			v.app.note(w.ID, func(m *memo) { m.awake = true })
@@ -28,6 +28,9 @@ func (c *Client) Tree(ctx context.Context, w desktop.Window, opts desktop.TreeOp
 	}
 	if err != nil {
 		return nil, err
+	}
+	if opts.Gently {
+		v.pace = &pace{ended: ctx.Done()}
 	}
 	if v.quirks.lazy {
 		v.nudge()

@@ -18,6 +18,7 @@ type visit struct {
 	conn   *wire.Conn
 	window desktop.Window
 	frame  address
+	pace   *pace // nil unless the read is gentle
 	// popupAreas is nil where the display does not tell.
 	popupAreas func() []image.Rectangle
 
