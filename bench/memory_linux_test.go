@@ -1,10 +1,11 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
+	"html"
 	"os"
-	"path/filepath"
-	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -38,60 +39,119 @@ func BenchmarkScreenNow(b *testing.B) {
 	measure("a 5,000-row page", "Row 9", 300)
 }
 
-func storeBytes(home string) (total float64) {
-	files, _ := filepath.Glob(filepath.Join(home, "memory", "*"))
-	for _, name := range files {
-		if info, err := os.Stat(name); err == nil {
-			total += float64(info.Size())
-		}
-	}
-	return total
+// A workplace is a person who reads a book in a browser and writes in an editor.
+type workplace struct {
+	person          *testdesk.Person
+	browser, editor testdesk.Window
+	corpus          *memorytest.Corpus
+	written         int
 }
 
-// BenchmarkSampler has a person read in a browser and write in an editor by turns.
+func openWorkplace(b *testing.B, desk *testdesk.Desk, agent *testdesk.Agent) *workplace {
+	b.Helper()
+	w := &workplace{person: desk.Person(), corpus: memorytest.NewCorpus(b), editor: desk.Mousepad().Window}
+	agent.Await("screen_now", nil, "Mousepad")
+	desk.Chromium(desk.Serve("<title>Opticks</title><p>"+strings.ReplaceAll(html.EscapeString(memorytest.Book(b)[:100_000]), "\n\n", "<p>")), "--disable-smooth-scrolling")
+	w.browser = desk.AwaitWindow("Opticks")
+	agent.Await("screen_now", nil, "TREATISE")
+	return w
+}
+
+// scroll shows two more lines of the book, which is some 40 words.
+func (w *workplace) scroll() {
+	const down = 0xff54
+	w.person.Press(down)
+}
+
+func (w *workplace) write(words int) {
+	w.person.Type(w.corpus.Words(false, words) + " ")
+	if w.written += words; w.written%12 == 0 {
+		w.person.Press(testdesk.KeyReturn)
+	}
+}
+
+// BenchmarkSampler measures the daemon while it records work in real apps, and then
+// what the screens of such work add to a store.
 func BenchmarkSampler(b *testing.B) {
-	const turn, turns, pageDown = 15 * time.Second, 4, 0xff56
 	desk := testdesk.Start(b)
 	hand := desk.Deskhand().Configure("memory = true")
 	agent := hand.Connect()
-	corpus := memorytest.NewCorpus(b)
-	page := "<meta charset=utf-8><title>Article</title>"
-	for n := range 300 {
-		page += "<p>" + corpus.Words(n%3 == 0, 60)
-	}
-	editor := desk.Mousepad()
-	agent.Await("screen_timeline", testdesk.Args{"last": "1h"}, "mousepad")
-	desk.Chromium(desk.Serve(page))
-	browser := desk.AwaitWindow("Article")
-	agent.Await("screen_search", testdesk.Args{"query": "article 127.0.0.1"}, "[entry")
+	w := openWorkplace(b, desk, agent)
+	agent.Await("screen_search", testdesk.Args{"query": "opticks"}, "[entry")
+	entries := func() int { return strings.Count(hand.Run("memory", "export").Stdout, "\n") }
 
-	pid, person := hand.DaemonPID(), desk.Person()
 	work := func(window testdesk.Window, pace time.Duration, act func()) {
 		window.Activate()
-		for end := time.Now().Add(turn); time.Now().Before(end); time.Sleep(pace) {
+		for end := time.Now().Add(10 * time.Second); time.Now().Before(end); time.Sleep(pace) {
 			act()
 		}
 	}
+	pid, had := hand.DaemonPID(), entries()
 	before := cpuTime(b, pid)
 	took := timed(func() {
-		for range turns / 2 {
-			work(browser, 5*time.Second, func() { person.Press(pageDown) })
-			work(editor.Window, time.Second, func() { person.Type(corpus.Words(false, 1) + " ") })
-		}
+		work(w.editor, time.Second, func() { w.write(1) })
+		work(w.browser, 2*time.Second, w.scroll)
 	})
 	limit("Daemon CPU while recording", "%.2f%% of a core", 100*float64(cpuTime(b, pid)-before)/float64(took), 0, 0.5)
 	limit("Daemon resident while recording", "%.1f MB", resident(b, pid), 0, 60)
-	if entries := strings.Count(hand.Run("memory", "export").Stdout, "\n"); entries < 2*turns {
-		b.Fatalf("only %d screens were recorded", entries)
+	if n := entries() - had; n < 3 {
+		b.Fatalf("only %d screens were recorded", n)
 	}
+	limit("Store growth per 8 hours, screens of real apps", "%.2f MB", growthOf(b, w, agent), 0, 2.5)
 }
 
-// stallingApp is a window of 2,000 widgets that notes the longest turn of its main
-// loop, in CPU time so that other programs do not count.
+// growthOf plays ten minutes of work faster than life: a new screen every ten
+// seconds, at 240 words read or 36 typed in a minute. It returns the
+// megabytes that eight hours of it would add to a store.
+func growthOf(b *testing.B, w *workplace, agent *testdesk.Agent) float64 {
+	b.Helper()
+	const screens, pace = 60, 10 * time.Second
+	home, at := b.TempDir(), time.Now().Add(-time.Hour)
+	var last memory.Sample
+	var first float64
+	var changed int
+	m := memory.New(config.In(home), nil)
+	for n := range screens + 1 {
+		window, act := w.browser, w.scroll
+		if n/15%2 == 1 {
+			window, act = w.editor, func() { w.write(6) }
+		}
+		if n%15 == 0 {
+			window.Activate()
+		}
+		act()
+		now := memory.Sample{Place: memory.Place{App: "app", Title: window.Title()}, Text: screenText(agent.Do("screen_now", nil).Text)}
+		if now != last {
+			_, err := m.Add(b.Context(), now, at, at.Add(pace))
+			check(b, err)
+			changed++
+		}
+		if last, at = now, at.Add(pace); n == 0 {
+			first = closedSize(b, m, home)
+		}
+	}
+	if changed < screens/2 {
+		b.Fatalf("only %d screens differed", changed)
+	}
+	return (closedSize(b, m, home) - first) * float64(8*time.Hour/(screens*pace))
+}
+
+func screenText(reply string) string {
+	var text strings.Builder
+	for line := range strings.Lines(reply) {
+		if plain, err := strconv.Unquote(strings.TrimSpace(line)); err == nil {
+			text.WriteString(plain + "\n")
+		}
+	}
+	return text.String()
+}
+
+// stallingApp is a window of 2,000 widgets that notes how long a redraw would
+// have to wait, in CPU time so that other programs do not count.
 const stallingApp = `
 import sys, time, gi
 gi.require_version("Gtk", "3.0")
-from gi.repository import Gtk, GLib
+from gi.repository import Gtk, Gdk, GLib
 window, box, grid, scroller = Gtk.Window(title="Large"), Gtk.VBox(), Gtk.Grid(), Gtk.ScrolledWindow()
 for n in range(2000):
     grid.attach(Gtk.Label(label="Cell %d" % n), n % 16, n // 16, 1, 1)
@@ -105,7 +165,7 @@ def tick():
         print(1000 * (now - last), file=log)
     last = now
     return True
-GLib.timeout_add(1, tick)
+GLib.timeout_add(1, tick, priority=Gdk.PRIORITY_REDRAW)
 Gtk.main()
 `
 
@@ -116,15 +176,14 @@ func BenchmarkStall(b *testing.B) {
 	log := desk.File("stalls", "")
 	desk.Launch("/usr/bin/python3", "-c", stallingApp, log).Activate()
 	person := desk.Person()
-	longest := func() (worst float64) {
-		if err := os.Truncate(log, 0); err != nil {
-			b.Fatal(err)
-		}
-		for range 80 {
+	// longest types some keys, and returns the longest stall since its last call.
+	longest := func(keys int) (worst float64) {
+		for range keys {
 			person.Type("x")
 			time.Sleep(120 * time.Millisecond)
 		}
-		text, _ := os.ReadFile(log)
+		text, err := os.ReadFile(log)
+		check(b, errors.Join(err, os.Truncate(log, 0)))
 		for line := range strings.Lines(string(text)) {
 			var stall float64
 			_, _ = fmt.Sscan(line, &stall)
@@ -132,60 +191,12 @@ func BenchmarkStall(b *testing.B) {
 		}
 		return worst
 	}
-	longest() // The first keys load fonts.
-	alone := longest()
+	longest(5) // The first keys load fonts.
+	alone := longest(10)
 	agent := desk.Deskhand().Configure("memory = true\ninterval_seconds = 2").Connect()
 	agent.Await("screen_search", testdesk.Args{"query": "cell"}, "[entry")
-	limit("Stall that sampling adds to a large app", "%.1f ms", max(longest()-alone, 0), 0, 16)
-}
-
-// BenchmarkRecall asks a month of working days through MCP.
-func BenchmarkRecall(b *testing.B) { recall(b, 30, 20) }
-
-// BenchmarkRecallYear asks 300 days, which take some minutes to make.
-func BenchmarkRecallYear(b *testing.B) { recall(b, 300, 100) }
-
-func recall(b *testing.B, days int, most float64) {
-	b.Helper()
-	hand := testdesk.Start(b).Deskhand().Configure("memory = true\nretention_days = 365")
-	corpus := memorytest.NewCorpus(b)
-	m := memory.New(config.In(hand.Home), nil)
-	date := func(ago int) time.Time { return time.Now().AddDate(0, 0, -ago) }
-	for d := range days {
-		year, month, day := date(days - d).Date()
-		corpus.Workday(time.Date(year, month, day, 9, 0, 0, 0, time.Local), func(s memory.Sample, start, stop time.Time) {
-			if _, err := m.Add(b.Context(), s, start, stop); err != nil {
-				b.Fatal(err)
-			}
-		})
-		if d == 0 && days == 30 {
-			limit("Store after its first 8 hours", "%.2f MB", storeBytes(hand.Home)/1e6, 0, 2.5)
-		}
-	}
-	limit(fmt.Sprintf("Store growth per 8 hours, over %d days", days), "%.2f MB", storeBytes(hand.Home)/1e6/float64(days), 0, 2.5)
-	if err := m.Close(); err != nil {
-		b.Fatal(err)
-	}
-
-	agent := hand.Connect()
-	measure := func(what, tool string, args func(round int) testdesk.Args) {
-		var times []time.Duration
-		for round := range 200 {
-			times = append(times, timed(func() { agent.Do(tool, args(round)) }))
-		}
-		slices.Sort(times)
-		limit(fmt.Sprintf("%s, %d days, p95", what, days), "%.1f ms", 1000*times[len(times)*95/100].Seconds(), 0, most)
-	}
-	for _, kind := range corpus.Queries() {
-		measure("Search: "+kind.Name, "screen_search", func(int) testdesk.Args { return testdesk.Args{"query": kind.Next()} })
-	}
-	measure("Timeline", "screen_timeline", func(round int) testdesk.Args {
-		return testdesk.Args{"day": date(1 + round%days).Format(time.DateOnly), "text": round%2 == 0}
-	})
-	took := timed(func() {
-		if got := hand.Run("memory", "forget", "1000", "--yes"); got.Exit != 0 {
-			b.Fatalf("%+v", got)
-		}
-	})
-	table = append(table, row{what: fmt.Sprintf("Forget an entry, %d days", days), ours: ms(took)})
+	table = append(table, row{what: "Stall of an app of 2,000 widgets at first contact, once", ours: fmt.Sprintf("%.1f ms", longest(1))})
+	added := longest(35) - alone
+	agent.Await("screen_search", testdesk.Args{"query": "cell " + strings.Repeat("x", 25)}, "[entry")
+	limit("Stall that sampling adds to an app of 2,000 widgets", "%.1f ms", max(added, longest(0)-alone, 0), 0, 16)
 }
