@@ -141,8 +141,9 @@ func TestTypingIsNotRepeatedAfterTheDaemonIsKilled(t *testing.T) {
 	}
 }
 
-func TestWithMemoryOnTheDaemonStartsAfterTheHandshake(t *testing.T) {
-	hand := testdesk.Start(t).Deskhand().Configure("memory = true")
+func TestMemoryStartsTheDaemonAfterTheHandshakeAndChangesTheListLive(t *testing.T) {
+	desk := testdesk.Start(t)
+	hand := desk.Deskhand().Configure("memory = true")
 	changed := make(chan struct{}, 10)
 	client := mcp.NewClient(&mcp.Implementation{Name: "host"}, &mcp.ClientOptions{
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changed <- struct{}{} },
@@ -166,6 +167,9 @@ func TestWithMemoryOnTheDaemonStartsAfterTheHandshake(t *testing.T) {
 	if after := listed(); before != 4 || after != 1 {
 		t.Errorf("listed %d tools, then %d", before, after)
 	}
+	notices := len(changed)
+	atThePage(t, desk, hand, "settings", testdesk.Args{"memory": true})
+	testdesk.Eventually(t, "a notice and the longer list", func() bool { return len(changed) > notices && listed() == 4 })
 }
 
 func TestTheShellGetsPicturesAndADiagnosis(t *testing.T) {

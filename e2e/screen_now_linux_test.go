@@ -25,9 +25,8 @@ func screenNowReads(t *testing.T, start func(*testdesk.Desk), fields ...string) 
 		agent.Await("screen_now", nil, want)
 	}
 	reply := agent.Do("screen_now", testdesk.Args{"shot": true})
-	t.Log(reply.Text)
-	if !strings.Contains(reply.Text, "walrus\"\n\"second bold and linked narwhal\"") || reply.Picture().Bounds().Empty() {
-		t.Error("the text is not in reading order")
+	if !strings.Contains(reply.Text, "\n\"first walrus\"\n\"second bold and linked narwhal\"") || reply.Picture().Bounds().Empty() {
+		t.Errorf("the text is not in reading order: %s", reply.Text)
 	}
 }
 

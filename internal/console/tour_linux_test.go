@@ -63,7 +63,7 @@ func TestEveryViewOfRealWorkFitsInEveryLanguageAndWidth(t *testing.T) {
 	desk := testdesk.Start(t)
 	h := desk.Deskhand().Configure("memory = true")
 	day := rememberAWorkday(t, h.Home)
-	agent := h.ConnectAs("qwen-code")
+	agent := h.ConnectAs("demo-agent")
 	agent.Do("list_windows", nil)
 	desk.Chromium("--app=" + desk.Serve(expenseForm))
 	form := desk.AwaitWindow("Expense claim")

@@ -27,6 +27,9 @@ func Prose(root *desktop.Element) string {
 func readable(e *desktop.Element, aroundDocument bool) *desktop.Element {
 	kept := *e
 	kept.Children = nil
+	if e.Role == desktop.Terminal {
+		kept.Name = "" // It would read as the start of the first line.
+	}
 	aroundDocument = aroundDocument && e.Role != desktop.Document
 	if isSentence(e) {
 		kept.Children = []*desktop.Element{{Role: desktop.Text, Name: sentence(e.Children)}}

@@ -38,7 +38,7 @@ func (a screenNow) run(ctx context.Context, c *call) (Reply, error) {
 	}{
 		{"app_id", r.Window.AppID, 200}, {"url", r.URL, 1000}, {"skipped", strings.Join(r.Skipped, ", "), 200}, {"selection", r.Selection, 3000},
 	} {
-		if f.text != "" && f.text != r.Window.App || f.name == "skipped" && f.text != "" {
+		if f.text != "" && (f.name != "app_id" || !strings.EqualFold(f.text, r.Window.App)) {
 			b.WriteString(f.name + "=" + outline.Quote(f.text, f.limit) + "\n")
 		}
 	}
