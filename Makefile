@@ -17,10 +17,24 @@ LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 # Tests start whole desktops and browsers, so only one runs for each core.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: build deps demo test test-long fuzz lint lint-go lint-js bench docs clean
+# make install puts the program in $(DESTDIR)$(PREFIX)/bin.
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+BINDIR = $(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin
+
+.PHONY: build install uninstall dist deps demo test test-long fuzz lint lint-go lint-js bench docs clean
 
 build:
 	go build -trimpath -o bin/ ./cmd/deskhand
+
+install: build
+	mkdir -p "$(DESTDIR)$(BINDIR)"
+	install -m 755 bin/deskhand "$(DESTDIR)$(BINDIR)/deskhand"
+
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/deskhand"
+
+dist:
+	GOFLAGS=-trimpath scripts/dist.sh
 
 deps:
 	@scripts/deps.sh demo test

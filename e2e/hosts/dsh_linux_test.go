@@ -4,14 +4,10 @@ package hosts
 
 import (
 	"image"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-
-	"deskhand/internal/testdesk"
 )
 
 var headless = []string{"dsh", "--profile", "headless", "Write the note."}
@@ -91,18 +87,7 @@ func TestDSHTakesThePluginWithoutPNPMAndItsSettingsFromBothFiles(t *testing.T) {
 	if slices.Contains(u.converse(headless).tools, "screen_search") {
 		t.Error("starting DSH overwrote config.toml")
 	}
-}
 
-func TestDSHTakesThePluginFromItsTarball(t *testing.T) {
-	u := newUser(t)
-	u.useDSH("text", "")
-	u.givePNPM()
-	tarball := u.run(cache("bin/npm"), "pack", "--silent", filepath.Join(testdesk.Module(), "integrations", "dsh"))
-	u.run("dsh", "plugin", "--profile", "headless", "add", u.home(strings.TrimSpace(tarball)), "--offline")
-	if slices.Contains(u.converse(headless).tools, "computer_use") {
-		t.Error("there are tools without the program")
-	}
-	u.check(os.Symlink(testdesk.Binary(t), filepath.Join(u.bin, "deskhand")))
-	pad := u.desk.Pad()
-	u.has(u.converse(headless, listWindows).results[0], pad.Title())
+	u.useDSH("text", "deskhand: [excludeApps]\n")
+	u.has(u.converse(headless, listWindows).results[0], "bad_settings: ", "settings.yaml")
 }

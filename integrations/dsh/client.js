@@ -30,8 +30,11 @@
         background: none; color: var(--dsw-alias-label-primary); font: inherit; font-size: 14px; cursor: pointer }
       .deskhand-button:hover, .deskhand-button[aria-expanded="true"] { background: #8882 }
       .deskhand-button.wide { flex: 1; height: 42px; margin: 0 -2px }
-      .deskhand-drawer { position: absolute; inset: 0 0 0 auto; width: min(520px, 100%); display: flex; flex-direction: column;
-        background: var(--dsw-alias-bg-base); border-left: 1px solid #8884; box-shadow: 0 0 32px #0002 }
+      .deskhand-drawer { position: absolute; inset: 0 0 0 auto; width: min(420px, 100%); display: flex; flex-direction: column;
+        background: var(--dsw-alias-bg-base); border-left: 1px solid #8884 }
+      @media (min-width: 1100px) {
+        div:has(> [data-shell-overlay] .deskhand-drawer) { box-sizing: border-box; padding-right: 420px }
+      }
       .deskhand-drawer > .deskhand-button { align-self: flex-end; margin: 4px 8px; padding: 4px 12px }
       .deskhand-page { height: 100%; min-height: 0; overflow: auto; display: grid; grid-template-columns: minmax(0, 1fr) }
       .deskhand-problem { padding: 24px; color: var(--dsw-alias-label-primary); overflow-wrap: anywhere }

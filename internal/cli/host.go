@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"deskhand/internal/daemon"
+	"deskhand/internal/desktop"
 	"deskhand/internal/install"
 	"deskhand/internal/memory"
 )
@@ -57,10 +59,14 @@ func printScreen(ctx context.Context, w io.Writer, place daemon.Place) error {
 	}
 
 	r := newStatusReport(place, status)
-	if r.Enabled {
-		fmt.Fprintln(w, "Switch: on")
-	} else {
-		fmt.Fprintln(w, "Switch: off. Agents can neither see nor operate any window, and nothing is recorded.")
+	permissions := "all granted"
+	if found.NoDesktop != "" || slices.ContainsFunc(found.Checks, func(c desktop.Check) bool { return !c.OK }) {
+		permissions = "some are missing"
+	}
+	// A chat may show only the first line.
+	fmt.Fprintf(w, "Switch: %s. Memory: %s. Permissions: %s.\n", onOff(r.Enabled), onOff(r.Memory), permissions)
+	if !r.Enabled {
+		fmt.Fprintln(w, "Agents can neither see nor operate any window, and nothing is recorded.")
 	}
 	if r.SettingsError != "" {
 		fmt.Fprintln(w, "Every call is refused:", r.SettingsError)
@@ -68,7 +74,7 @@ func printScreen(ctx context.Context, w io.Writer, place daemon.Place) error {
 	for _, c := range r.Pending {
 		fmt.Fprintf(w, "Waiting for your yes, on the Computer page or with `deskhand on`: %v\n", c)
 	}
-	fmt.Fprintln(w, "Permissions:", cmp.Or(found.NoDesktop, "on "+found.Backend))
+	fmt.Fprintln(w, "Desktop:", cmp.Or(found.NoDesktop, found.Backend))
 	for _, c := range found.Checks {
 		if c.OK {
 			fmt.Fprintf(w, "  %s: yes\n", c.Ability)
@@ -82,13 +88,7 @@ func printScreen(ctx context.Context, w io.Writer, place daemon.Place) error {
 }
 
 func printMemory(w io.Writer, r statusReport, m memory.Status) {
-	state := "off"
-	if r.Memory && m.State == memory.Off {
-		state = "on, but not recording"
-	} else if r.Memory {
-		state = "on, " + string(m.State)
-	}
-	fmt.Fprintf(w, "Memory: %s (a sample every %d s, kept for %d days)\n", state, r.Settings.IntervalSeconds, r.Settings.RetentionDays)
+	fmt.Fprintf(w, "Recorder: %s (a sample every %d s, kept for %d days)\n", m.State, r.Settings.IntervalSeconds, r.Settings.RetentionDays)
 	if m.Problem != "" {
 		fmt.Fprintln(w, " ", m.Problem)
 	}

@@ -69,7 +69,7 @@ func newUninstallCommand() *cobra.Command {
 		Long: "Takes deskhand out of a host. After the last one it also ends the daemon and undoes what\n" +
 			"deskhand changed on the desktop. Your settings and memory stay.",
 		GroupID: groupSetup,
-	}, append(targetCommands("Remove", uninstallTarget), newUninstallAutostartCommand())...)
+	}, append(targetCommands("Remove", uninstallTarget), newUninstallAutostartCommand(), newUninstallDesktopCommand())...)
 	cmd.PersistentFlags().Bool(dryRunFlag, false, "say what would change, and change nothing")
 	return cmd
 }
@@ -150,12 +150,16 @@ func leaveDesktop(ctx context.Context, place daemon.Place, job *install.Job, rem
 	if _, err := os.Stat(autostart.Path()); err == nil && removed != "autostart" || job.InUse(removed) {
 		return nil
 	}
+	return restoreDesktop(ctx, place, job)
+}
+
+func restoreDesktop(ctx context.Context, place daemon.Place, job *install.Job) error {
 	// The next daemon would put an edit in force that the person has not approved.
 	if status, _ := place.Status(ctx); len(status.Pending) > 0 {
 		fmt.Fprintln(job.Out, "The daemon goes on, since an edit of its settings waits for your yes. See `deskhand status`.")
 		return nil
 	}
-	return job.Do("end the daemon and undo its changes to the desktop, since no host is left", func() error {
+	return job.Do("end the daemon and undo its changes to the desktop", func() error {
 		if _, err := place.Stop(ctx); err != nil && !errors.Is(err, daemon.ErrNotRunning) {
 			return err
 		}
@@ -231,6 +235,21 @@ func newUninstallAutostartCommand() *cobra.Command {
 				return err
 			}
 			return leaveDesktop(cmd.Context(), place, job, "autostart")
+		}),
+	}
+}
+
+func newUninstallDesktopCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "desktop",
+		Short: "End the daemon and undo its changes to the desktop, after a host that you set up yourself",
+		Args:  cobra.NoArgs,
+		RunE: withPlace(func(cmd *cobra.Command, place daemon.Place, _ []string) error {
+			job, err := newJob(cmd, place)
+			if err != nil {
+				return err
+			}
+			return restoreDesktop(cmd.Context(), place, job)
 		}),
 	}
 }

@@ -50,6 +50,8 @@ func (jsonSyntax) set(text []byte, key []string, value any) ([]byte, error) {
 	if len(top.Members) > 0 {
 		if before := top.Members[0].Name.BeforeExtra; bytes.ContainsRune(before, '\n') {
 			style.step = string(before[len(bytes.TrimRight(before, " \t")):])
+		} else if !bytes.ContainsRune(bytes.TrimSpace(text), '\n') {
+			style = jsonStyle{}
 		}
 	}
 	if err := style.set(top, 1, key, value); err != nil {
@@ -58,7 +60,7 @@ func (jsonSyntax) set(text []byte, key []string, value any) ([]byte, error) {
 	return bytes.TrimSuffix(root.Pack(), []byte("\n")), nil
 }
 
-// A jsonStyle is how a file ends its lines, and indents by one level.
+// A jsonStyle is how a file ends its lines, and indents by one level. It is zero for a file of one line.
 type jsonStyle struct{ end, step string }
 
 func (s jsonStyle) set(o *hujson.Object, depth int, key []string, value any) error {
@@ -101,7 +103,7 @@ func (s jsonStyle) addMember(o *hujson.Object, depth int, name string) (at int) 
 	if hasTrailingComma(o) {
 		m.Value.AfterExtra = hujson.Extra{}
 	}
-	if o.AfterExtra = o.AfterExtra[len(comments):]; !bytes.ContainsRune(o.AfterExtra, '\n') {
+	if o.AfterExtra = o.AfterExtra[len(comments):]; s.end != "" && !bytes.ContainsRune(o.AfterExtra, '\n') {
 		o.AfterExtra = hujson.Extra(s.end + strings.Repeat(s.step, depth-1))
 	}
 	o.Members = append(o.Members, m)

@@ -3,6 +3,7 @@ package install
 import (
 	"bytes"
 	"context"
+	"maps"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -39,6 +40,10 @@ func (j *Job) qwenFiles() (Files, error) {
 	}
 	servers, _ := manifest["mcpServers"].(object)
 	entry, _ := servers[name].(object)
+	if installed, err := openSettings(filepath.Join(j.qwenExtension(), qwenManifest), jsonSyntax{}); err == nil {
+		theirs, _ := installed.get("mcpServers", name).(object) // The person may have added to it.
+		maps.Copy(entry, theirs)
+	}
 	servers[name] = j.server(entry)
 	files[qwenManifest] = append(indented(manifest, "", "  "), '\n')
 	files[qwenCommand] = bytes.Replace(files[qwenCommand], []byte("!{"+name), []byte("!{"+j.shellCommand()), 1)

@@ -58,6 +58,7 @@ func TestAnEntryComesAndGoesAndTheRestStaysByteForByte(t *testing.T) {
 		"json/windows":        byteOrderMark + strings.ReplaceAll(commented, "\n", "\r\n"),
 		"json/trailing comma": "{\n  \"mcpServers\": {\n    \"other\": {},\n  },\n}\n",
 		"json/no servers":     "{\n  \"mcpServers\": {},\n  \"name\": \"Zoë <上海>\"\n}\n",
+		"json/one line":       `{"mcpServers":{"other":{}},"a":1}`,
 		"toml/comments":       tables,
 		"toml/windows":        byteOrderMark + strings.ReplaceAll(tables, "\n", "\r\n"),
 		"toml/outer header":   "[mcp_servers]\nother = { command = \"o\" }\n",
@@ -122,7 +123,7 @@ func TestAMovedProgramKeepsWhatThePersonAdded(t *testing.T) {
 		target, path := hostOf(t, j, kind, text)
 		must(t, target.Install(t.Context(), j))
 		got := read(t, path)
-		if strings.Contains(got, "/old/") || !strings.Contains(got, program) || !strings.Contains(got, "--sandbox") || !strings.Contains(got, " 90") {
+		if strings.Contains(got, "/old/") || !strings.Contains(got, program) || !strings.Contains(got, "--sandbox") || !strings.Contains(got, "90") {
 			t.Errorf("%s", got)
 		}
 	}

@@ -22,9 +22,7 @@ export function locate() {
   const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
   const found = [BUNDLED, ...folders.map((folder) => join(folder, FILE))].find(runnable);
   if (found) return found;
-  throw new Error(
-    "The deskhand program was not found. Put it on PATH, set DESKHAND_BIN, or run `deskhand install dsh`.",
-  );
+  throw new Error("The deskhand program was not found. Install it on PATH, or set DESKHAND_BIN to its path.");
 }
 
 /** @param {string} path */

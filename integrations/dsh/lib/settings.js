@@ -1,7 +1,7 @@
 // Passes the settings that the person wrote into DSH's files to deskhand, which
 // checks them and copies into config.toml those that changed.
 
-import { run } from "./program.js";
+import { messageOf, run } from "./program.js";
 
 /** @import { Context } from "./types.js" */
 
@@ -11,7 +11,7 @@ const anything = Object.assign((/** @type {unknown} */ value) => value ?? {}, {
 });
 
 export class Settings {
-  /** @type {Map<string, object>} What is not applied yet, by the place that it is written in. */
+  /** @type {Map<string, object>} What is not applied yet, or why it cannot be read, by the place that it is written in. */
   #unapplied = new Map();
   /** @type {Promise<void>} */
   #last = Promise.resolve();
@@ -25,14 +25,19 @@ export class Settings {
     this.#unapplied.set(profile, config ?? {});
     // DSH 0.1 also has settings.yaml, which all profiles share.
     ctx.inject(["settings"], (scope) => {
-      const section = scope.settings.register?.("deskhand", anything);
-      if (!section) return;
-      const take = () => {
-        this.#unapplied.set(new URL("../../settings.yaml", profile).href, section.get());
+      const source = new URL("../../settings.yaml", profile).href;
+      const take = (/** @type {object} */ values) => {
+        this.#unapplied.set(source, values);
         this.apply().catch(() => {}); // Every call tries again, and reports it.
       };
-      scope.effect(() => section.watch(take));
-      take();
+      try {
+        const section = scope.settings.register?.("deskhand", anything);
+        if (!section) return;
+        scope.effect(() => section.watch(() => take(section.get())));
+        take(section.get());
+      } catch (error) {
+        take(new Error(`bad_settings: ${messageOf(error)}. Correct settings.yaml, and start DSH again`));
+      }
     });
   }
 
@@ -40,6 +45,7 @@ export class Settings {
   apply() {
     const next = async () => {
       for (const [source, values] of this.#unapplied) {
+        if (values instanceof Error) throw values;
         await run(["host", "configure", source, JSON.stringify(values)]);
         if (this.#unapplied.get(source) === values) this.#unapplied.delete(source);
         else return next();
