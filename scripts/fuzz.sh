@@ -15,7 +15,7 @@ for dir in $(go list -f '{{.Dir}}' "$1"); do
 	for name in $(go test -list '^Fuzz' "$dir" | grep '^Fuzz' | grep -E "$2"); do
 		echo "${dir#"$PWD"/} $name"
 		# The limit binds the test and its workers, and leaves the compiler alone.
-		go test -run '^$' -fuzz "^$name\$" -fuzztime "${seconds}s" -fuzzminimizetime 5s -parallel "${JOBS:-2}" \
+		go test -run '^$' -fuzz "^$name\$" -fuzztime "${seconds}s" -fuzzminimizetime 50x -parallel "${JOBS:-2}" \
 			-exec "bash -c 'ulimit -d $((megabytes * 1024)) && exec \"\$@\"' -" "$dir" | tail -n 20 ||
 			failed+=("$name")
 	done

@@ -13,7 +13,6 @@ import (
 	"image"
 	"slices"
 	"sync"
-	"time"
 
 	"deskhand/internal/desktop"
 )
@@ -31,7 +30,6 @@ type Fake struct {
 	calls     map[string]int
 	inputs    int // that are open
 	locked    bool
-	idle      time.Duration
 	pointer   image.Point
 	stamps    [2]desktop.Stamp
 	reserved  []desktop.Chord

@@ -13,9 +13,6 @@ import (
 // SetLocked locks or unlocks the screen.
 func (f *Fake) SetLocked(locked bool) { f.locking(func() { f.locked = locked }) }
 
-// SetIdle sets the time since the person's last input.
-func (f *Fake) SetIdle(idle time.Duration) { f.locking(func() { f.idle = idle }) }
-
 // SetPointer moves the person's pointer.
 func (f *Fake) SetPointer(at image.Point) { f.locking(func() { f.pointer = at }) }
 
@@ -69,7 +66,7 @@ func (b backend) Locked(ctx context.Context) (bool, error) {
 }
 
 func (b backend) Idle(ctx context.Context) (time.Duration, error) {
-	return get(ctx, b, "Idle", func() time.Duration { return b.idle })
+	return 0, b.enter(ctx, "Idle")
 }
 
 func (b backend) ScreenSize(ctx context.Context) (image.Point, float64, error) {
