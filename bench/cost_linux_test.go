@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,26 +15,8 @@ import (
 // BenchmarkToolList weighs the default tool list, which is in every prompt.
 func BenchmarkToolList(b *testing.B) {
 	desk := testdesk.Start(b)
-	list, err := desk.Deskhand().Connect().Session.ListTools(b.Context(), nil)
-	if err != nil {
-		b.Fatal(err)
-	}
-	ours, err := json.Marshal(list.Tools)
-	if err != nil {
-		b.Fatal(err)
-	}
-	// Of the peer's list, only what a host passes to the model counts.
-	var prompt struct {
-		Tools []struct{ Name, Description, InputSchema json.RawMessage }
-	}
-	if err := json.Unmarshal([]byte(peer.Start(b, desk).Tools), &prompt); err != nil {
-		b.Fatal(err)
-	}
-	theirs, err := json.Marshal(prompt.Tools)
-	if err != nil {
-		b.Fatal(err)
-	}
-	limit("Default tool list", "%.0f bytes", float64(len(ours)), float64(len(theirs)), 15_000)
+	ours, theirs := ourToolList(b, desk.Deskhand().Connect()), theirToolList(b, peer.Start(b, desk))
+	limit("Default tool list", "%.0f bytes", float64(ours), float64(theirs), 15_000)
 }
 
 // BenchmarkStart times a new process until it has answered initialize, and its

@@ -50,10 +50,12 @@ func frontPage(d *testdesk.Desk) testdesk.Window {
 	return d.AwaitWindow("Front page")
 }
 
-// sheet opens 200 rows of orders.
-func sheet(d *testdesk.Desk) testdesk.Window {
+func sheet(d *testdesk.Desk) testdesk.Window { return orders(d, 200) }
+
+// orders opens rows of five cells in Calc.
+func orders(d *testdesk.Desk, rows int) testdesk.Window {
 	var csv strings.Builder
-	for n := range 200 {
+	for n := range rows {
 		fmt.Fprintf(&csv, "Order number %d,Customer %d,%d,%d.50,paid\n", n, n%17, n%9, 3*n)
 	}
 	return d.Calc(d.File("orders.csv", csv.String())).Window
@@ -105,10 +107,13 @@ func BenchmarkRead(b *testing.B) {
 			agent.Read(window.ID, a.landmark)
 			time.Sleep(time.Second) // Apps go on working for a moment after they show.
 			serial, ours, theirs := 0, witness{window: window}, witness{window: window}
-			r := alternate(b, 11, func() time.Duration {
+			var inApp []time.Duration
+			r := alternate(b, 7, func() time.Duration {
 				var reply testdesk.Reply
 				word := a.change(b, desk, &serial)
+				before := cpuTime(b, window.PID())
 				took := timed(func() { reply = agent.Do("get_window_state", testdesk.Args{"window_id": window.ID}) })
+				inApp = append(inApp, cpuTime(b, window.PID())-before)
 				if err := ours.check(reply.Text, word, reply.Images); err != nil {
 					b.Fatal(err)
 				}
@@ -120,6 +125,7 @@ func BenchmarkRead(b *testing.B) {
 			})
 			races = append(races, r)
 			compare(b, "Tree and picture: "+a.name, r, 3, 30*time.Millisecond)
+			table = append(table, row{what: "… of which the app's own time", ours: ms(median(inApp))})
 		})
 	}
 	summarize("Tree and picture", races, 6)

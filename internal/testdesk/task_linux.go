@@ -123,3 +123,14 @@ func runCommand(d *Desk) Job {
 		Step("type_text", "text", fmt.Sprintf("echo $((6*7)) '%s' > %s\n", TaskText, path)),
 	}, content(path), "42 " + TaskText}
 }
+
+// RowsPage returns a page that is one long table. Row 7 holds "7", "Item 7." and
+// the link "open 7", which makes "#r7" the page's title.
+func RowsPage(rows int) string {
+	var page strings.Builder
+	page.WriteString("<title>Rows</title><script>onhashchange = () => document.title = location.hash</script><table>")
+	for n := 1; n <= rows; n++ {
+		fmt.Fprintf(&page, "<tr><td>%[1]d<td>Item %[1]d.<td><a href=#r%[1]d>open %[1]d</a>", n)
+	}
+	return page.String() + "</table>"
+}

@@ -39,7 +39,7 @@ func errDeclined() error {
 
 func (n *node) act(ctx context.Context, t target, a desktop.Action, text string) error {
 	if t.part == sheetCell && a == desktop.Reveal && n.isSheet() {
-		return n.goToCell(ctx, t.args[0], t.args[1])
+		return n.scrollToCell(ctx, cell{n.address, t.args[0], t.args[1]})
 	}
 	e := n.describe(ctx, false)
 	if !n.actions(ctx, e).Has(a) || t.part != wholeObject && a != desktop.Select && a != desktop.Reveal {
@@ -105,7 +105,11 @@ func (n *node) setNumber(ctx context.Context, text string) error {
 	if low, high := lowest.get(ctx), highest.get(ctx); low < high && (number < low || number > high) {
 		return desktop.InvalidArguments.Errorf("the number is outside the element's range. Give one from %g to %g", low, high)
 	}
-	return n.do(ctx, propertiesInterface, "Set", "ssv", valueInterface, "CurrentValue", number)
+	return n.setValue(ctx, number)
+}
+
+func (o object) setValue(ctx context.Context, number float64) error {
+	return o.do(ctx, propertiesInterface, "Set", "ssv", valueInterface, "CurrentValue", number)
 }
 
 func (n *node) insert(ctx context.Context, text string) error {

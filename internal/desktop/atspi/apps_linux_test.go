@@ -153,11 +153,12 @@ func TestCalcGivesCellsByAddress(t *testing.T) {
 	s.shows(`cell "A3" = "42"`)
 	s.await(query("A3"), `text "=C1*6"`)
 
-	far := s.inspectRef(s.find(query("e9000"), `cell "E9000" offscreen`).Ref)
+	pad := desk.Pad()
+	far := s.inspectRef(s.find(query("ad900"), `cell "AD900" offscreen`).Ref)
 	s.act(far, desktop.Reveal, "")
-	s.shows(`= "E9000"`, " before=89")
-	if s.inspectRef(far.Ref).Bounds.Empty() {
-		t.Errorf("after Reveal the cell is %+v", s.inspectRef(far.Ref))
+	s.shows(" before=8")
+	if s.inspectRef(far.Ref).Bounds.Empty() || desk.Focus() != pad.ID {
+		t.Errorf("after Reveal the cell is %+v and the focus is in %d", s.inspectRef(far.Ref), desk.Focus())
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 // The parts of a spreadsheet's formula bar, by the role that only each has there.
 const (
-	nameBox   = roleText      // it shows the cursor's address, and goes to one that is typed in
+	nameBox   = roleText      // it shows the cursor's address
 	inputLine = roleParagraph // it shows the current cell's content
 )
 
@@ -65,16 +65,4 @@ func (n *node) cleared(ctx context.Context) bool {
 	line := n.formulaBar(ctx, inputLine)
 	length, ok := reply(line, askLength, variantInt).try(ctx)
 	return ok && length == 0 && line.parent(ctx).count(ctx, askChildCount) == 1
-}
-
-// goToCell scrolls to a cell, which also puts the cursor on it.
-func (n *node) goToCell(ctx context.Context, row, column int) error {
-	box := n.formulaBar(ctx, nameBox)
-	if box.none() || !box.has(ctx, hasEditable) || !box.has(ctx, hasAction) || !n.holds(ctx, cell{n.address, row, column}) {
-		return errDeclined()
-	}
-	if err := box.do(ctx, editableInterface, "SetTextContents", "s", cellAddress(row, column)); err != nil {
-		return err
-	}
-	return box.do(ctx, actionInterface, "DoAction", "i", 0)
 }

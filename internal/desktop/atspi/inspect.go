@@ -206,9 +206,8 @@ func (n *node) inspectCell(ctx context.Context, c cell) *desktop.Element {
 		}
 	}
 	if rows, columns := n.cellsInView(ctx); !rows.has(c.row) || !columns.has(c.column) {
-		if e.State |= desktop.Offscreen; !n.formulaBar(ctx, nameBox).none() {
-			e.Actions = desktop.Reveal
-		}
+		e.State |= desktop.Offscreen
+		e.Actions = desktop.Reveal
 	} else {
 		e.Bounds = n.bounds(ctx, o.area(ctx).Intersect(n.area(ctx)))
 	}

@@ -22,10 +22,6 @@ onkeydown = (e) => { if (e.key == "f") { far.focus({preventScroll: true}); e.pre
 getSelection().selectAllChildren(document.querySelector("p"));
 </script>`
 
-func rowsPage(rows int) string {
-	return "<title>Rows</title><table>" + numbered(rows, "<tr><td>%[1]d<td>Item %[1]d.<td><a href=#r%[1]d>open %[1]d</a>") + "</table>"
-}
-
 type browser = func(*testdesk.Desk, string, ...string) *testdesk.App
 
 func TestPageIsWholeAtTheFirstRead(t *testing.T) { readsPageAtOnce(t, (*testdesk.Desk).Chromium) }
@@ -64,7 +60,7 @@ func readsPageAtOnce(t *testing.T, launch browser) {
 func readsLongPage(t *testing.T, launch browser) {
 	const rows = 2000
 	desk := testdesk.Start(t)
-	s := open(t, desk, launch(desk, desk.Serve(rowsPage(rows))).ID)
+	s := open(t, desk, launch(desk, desk.Serve(testdesk.RowsPage(rows))).ID)
 	s.until(desktop.TreeOptions{}, "every row to be counted", func(root *desktop.Element) bool {
 		table := first(root, "table")
 		return table != nil && len(table.Children)+table.After == rows

@@ -69,9 +69,7 @@ func (n *node) verticalBar(ctx context.Context) object {
 func (n *node) scrollWith(ctx context.Context, bar object, pane *node) error {
 	now, _ := bar.number(ctx)
 	highest, view := bar.limit("MaximumValue").get(ctx), pane.area(ctx)
-	move := func(to float64) error {
-		return bar.do(ctx, propertiesInterface, "Set", "ssv", valueInterface, "CurrentValue", max(min(to, highest), 0))
-	}
+	move := func(to float64) error { return bar.setValue(ctx, max(min(to, highest), 0)) }
 	if n.isItem(ctx) {
 		return move(highest * float64(n.up.rowOf(ctx, n.object)) / float64(max(n.up.count(ctx, askRows)-1, 1)))
 	}
@@ -103,4 +101,54 @@ func (n *node) scrolled(ctx context.Context) (float64, bool) {
 	}
 	highest := bar.limit("MaximumValue").get(ctx)
 	return value / highest, highest > 0
+}
+
+// scrollToCell moves the bars of the sheet n, which count rows and columns. Going
+// there by the name box would take the person's focus.
+func (n *node) scrollToCell(ctx context.Context, c cell) error {
+	pane := n.nearest(func(a *node) bool { return a.kind == roleScrollPane })
+	if pane == nil || !n.holds(ctx, c) {
+		return errDeclined()
+	}
+	rows, columns := n.cellsInView(ctx)
+	for _, bar := range pane.children(ctx) {
+		if bar.role(ctx) != roleScrollBar || !bar.has(ctx, hasValue) || !bar.has(ctx, hasAction) {
+			continue
+		}
+		shown, wanted := columns, c.column
+		if area := bar.area(ctx); area.Dy() > area.Dx() {
+			shown, wanted = rows, c.row
+		}
+		if !shown.has(wanted) {
+			if err := bar.scrollBy(ctx, wanted-shown.from-shown.len()/4, shown.len()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// scrollBy moves a sheet's bar by pages and then by lines. It takes no value.
+func (o object) scrollBy(ctx context.Context, lines, page int) error {
+	const lineUp, lineDown, pageUp, pageDown = 0, 1, 2, 3
+	position := func() int { return int(answer[float64]{o.put(askNumber, 0, 0), variantFloat}.get(ctx)) }
+	now := position()
+	goal := max(now+lines, 0)
+	for now != goal {
+		action := lineDown
+		switch {
+		case goal-now > page:
+			action = pageDown
+		case now-goal > page:
+			action = pageUp
+		case now > goal:
+			action = lineUp
+		}
+		o.call(actionInterface, "DoAction", "i", action)
+		left := max(goal-now, now-goal)
+		if now = position(); max(goal-now, now-goal) >= left {
+			break // It is at its end, or a step spans hidden rows.
+		}
+	}
+	return ctx.Err()
 }
