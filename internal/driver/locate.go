@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 	"time"
 
 	"deskhand/internal/desktop"
@@ -140,18 +141,18 @@ func (c *call) match(ctx context.Context, w desktop.Window, l Locator) ([]outlin
 const maxCandidates = 12
 
 func candidates(lines []outline.Line) string {
-	text := ""
+	var text strings.Builder
 	for _, l := range lines[:min(len(lines), maxCandidates)] {
-		text += name(l)
+		text.WriteString(name(l))
 		if row := l.RowLabel(); row != "" && row != l.Label {
-			text += " in row " + outline.Quote(row, 100)
+			text.WriteString(" in row " + outline.Quote(row, 100))
 		}
-		text += "\n"
+		text.WriteByte('\n')
 	}
 	if len(lines) > maxCandidates {
-		text += fmt.Sprintf("… %d more", len(lines)-maxCandidates)
+		fmt.Fprintf(&text, "… %d more", len(lines)-maxCandidates)
 	}
-	return text
+	return text.String()
 }
 
 // missing is the refusal for a name that matches nothing. It offers what comes closest.

@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/outline"
@@ -83,11 +84,14 @@ func childItems(lines []outline.Line) (items []outline.Line) {
 }
 
 func noItem(label string, items []outline.Line) error {
-	labels := ""
-	for _, l := range items[:min(len(items), 60)] {
-		labels += " " + outline.Quote(l.Label, 60)
+	if len(items) == 0 {
+		return desktop.NotFound.Errorf("no item %s, nor any other, came into view. Call get_window_state to see what is open", outline.Quote(label, 100))
 	}
-	return desktop.NotFound.Errorf("there is no item %s. Choose one of:%s", outline.Quote(label, 100), labels)
+	var labels []string
+	for _, l := range items[:min(len(items), 60)] {
+		labels = append(labels, outline.Quote(l.Label, 60))
+	}
+	return desktop.NotFound.Errorf("there is no item %s. Choose one of: %s", outline.Quote(label, 100), strings.Join(labels, " "))
 }
 
 // openMenuTo clicks its way to an item of a closed menu.

@@ -135,7 +135,7 @@ func (p Printer) Changes(changes []Change, budget int) string {
 	return fill(len(all), budget, "changed: see get_window_state", func(i int, short bool) string {
 		c, at, limit := changes[all[i].from], 0, 4*shortText
 		if run := lines[all[i].from:all[i].to]; len(run) > 1 {
-			return string(c.Kind) + " " + p.cells(run, shortText)
+			return string(c.Kind) + " " + p.joined(run, shortText)
 		}
 		if short || c.Kind == Removed || c.OnlyFocus() {
 			limit = shortText / 3

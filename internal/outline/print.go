@@ -125,13 +125,14 @@ func (p Printer) line(l Line, valueAt, limit int) string {
 	return text + stateText(l.State)
 }
 
-func stateText(state desktop.State) (text string) {
+func stateText(state desktop.State) string {
+	var text strings.Builder
 	for _, s := range stateWords {
 		if state.Has(s.state) {
-			text += " " + s.word
+			text.WriteString(" " + s.word)
 		}
 	}
-	return text
+	return text.String()
 }
 
 // Outline writes lines within about budget bytes, and says how many did not fit.
@@ -147,9 +148,9 @@ func (p Printer) Outline(lines []Line, budget int) string {
 		indent := strings.Repeat(" ", min(depth, 12))
 		switch {
 		case len(run) > 1 && (short || p.Query != ""):
-			return indent + p.cells(run, shortText)
+			return indent + p.joined(run, shortText)
 		case len(run) > 1:
-			return indent + p.cells(run, longText)
+			return indent + p.joined(run, longText)
 		case short:
 			return indent + p.line(run[0], 0, shortText)
 		default:

@@ -20,7 +20,7 @@ func (n *node) describe(ctx context.Context, full bool) *desktop.Element {
 	if n.away {
 		e.State = desktop.Offscreen
 	}
-	if n.bare(ctx) {
+	if n.bare() {
 		return e
 	}
 	if !n.kind.isLayout() {
@@ -35,14 +35,7 @@ func (n *node) describe(ctx context.Context, full bool) *desktop.Element {
 }
 
 // bare reports whether nothing about n but its children is worth a call.
-func (n *node) bare(ctx context.Context) bool {
-	if n.quirks.innerNames && n.up != nil && (n.kind == rolePanel || n.kind == roleFileChooser || n.kind.isLayout()) && !n.inPage {
-		if n.tooManyToSift(ctx) {
-			return true
-		}
-		showing, _ := n.showing(ctx)
-		return len(showing) > 0 || n.kind == roleFiller || n.kind == roleSeparator
-	}
+func (n *node) bare() bool {
 	if n.quirks.noShowing {
 		return n.up != nil && (n.kind == rolePanel || n.kind.isLayout()) && n.kind != roleFiller
 	}
@@ -245,7 +238,9 @@ func (n *node) label(ctx context.Context, e *desktop.Element) string {
 	case e.Role == desktop.ListItem && n.count(ctx, askChildCount) > 0:
 		return "" // Its content says more than its tooltip.
 	case control && !n.isItem(ctx) && e.Role != desktop.Cell:
-		return plainText(clean(n.borrowedName(ctx, e.Role)))
+		// The further lines of a tooltip explain, and do not name.
+		first, _, _ := strings.Cut(plainText(clean(n.borrowedName(ctx, e.Role))), "\n")
+		return first
 	default:
 		return ""
 	}

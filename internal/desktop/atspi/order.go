@@ -12,8 +12,9 @@ import (
 // the order of making. Areas cost GTK 3 a round trip to the display each, so the
 // order is kept until a child comes that has no rank.
 func (n *node) sortByPlace(ctx context.Context, kids []kid) {
-	if !n.quirks.unordered || n.isPage() || n.inMenu || n.away || len(kids) < 2 || len(kids) > fewChildren ||
-		n.kind != rolePanel && n.kind != roleRootPane && n.quirks.atk || n.kind.isMenu() {
+	const most = 1_000
+	if !n.quirks.unordered || n.isPage() || n.inMenu || n.away || len(kids) < 2 || len(kids) > most ||
+		n.kind != rolePanel && n.kind != roleRootPane && n.kind != roleFrame && n.quirks.atk || n.kind.isMenu() {
 		return
 	}
 	rank := func(k kid) int { return n.app.recall(k.address).rank }

@@ -73,7 +73,7 @@ const (
 )
 
 var (
-	gtk3Quirks = quirks{atk: true, innerNames: true, unordered: true, comboNames: true, press: pressInline, edits: true}
+	gtk3Quirks = quirks{atk: true, innerNames: true, unordered: true, comboNames: true, scaling: wholeScale, press: pressInline, edits: true}
 
 	officeQuirks = quirks{
 		atk: true, unordered: true, comboNames: true, parentsStray: true, ghostMenuBar: true,
@@ -92,7 +92,7 @@ var (
 
 	chromiumQuirks = quirks{
 		atk: true, lazy: true, rolesChange: true, textLeaves: true, bisects: true, unordered: true,
-		scaling: fineScale, pagePixels: true, reveals: true, choosesText: true,
+		scaling: fineScale, pagePixels: true, press: pressAtOnce, reveals: true, choosesText: true,
 	}
 
 	geckoQuirks = quirks{

@@ -43,11 +43,11 @@ func (p part) arity() int {
 }
 
 func (t target) ref(era int) desktop.Ref {
-	ref := strconv.Itoa(era) + " " + t.bus + " " + strings.TrimPrefix(t.path, objectPrefix) + " " + string(t.part)
+	fields := []string{strconv.Itoa(era), t.bus, strings.TrimPrefix(t.path, objectPrefix), string(t.part)}
 	for _, arg := range t.args {
-		ref += " " + strconv.Itoa(arg)
+		fields = append(fields, strconv.Itoa(arg))
 	}
-	return desktop.Ref(ref)
+	return desktop.Ref(strings.Join(fields, " "))
 }
 
 // parseRef refuses a ref of another era, whose names may have been given out again.

@@ -89,7 +89,7 @@ func (n *node) isSecret(ctx context.Context) bool {
 	// This call alone gives the text as it is drawn.
 	const character = uint32(0)
 	drawn := text(ctx, n.call(textInterface, "GetStringAtOffset", "iu", 0, character))
-	return n.app.secret(n.address, drawn != "" && strings.Contains("●•*∙✱", drawn) && n.drawsOnly(ctx, drawn))
+	return n.app.secret(n.address, strings.ContainsAny(drawn, "●•*∙✱") && n.drawsOnly(ctx, drawn))
 }
 
 // identity names a field of a page by more than its object, which Firefox makes

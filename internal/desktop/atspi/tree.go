@@ -244,6 +244,9 @@ func (r *reader) readChildren(ctx context.Context, n *node, e *desktop.Element) 
 	} else {
 		e.Children = joinLeaves(kids)
 	}
+	if n.quirks.innerNames && e.Role == desktop.Group && !e.State.Has(desktop.Focusable) && hasContent(e) {
+		e.Name = ""
+	}
 	if n.kind == roleDirectoryPane && !hasContent(e) {
 		e.Value = mutePane
 	}

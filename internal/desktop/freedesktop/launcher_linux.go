@@ -71,6 +71,7 @@ func (Launcher) Launch(_ context.Context, app desktop.App, opts desktop.LaunchOp
 	cmd.Dir = cmp.Or(e["Path"], home)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "NO_AT_BRIDGE=") || v == "GTK_A11Y=none" }),
 		"ACCESSIBILITY_ENABLED=1", "GNOME_ACCESSIBILITY=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1",
+		"GTK_MODULES="+strings.TrimPrefix(os.Getenv("GTK_MODULES")+":gail:atk-bridge", ":"), // GTK 2 has no tree without them.
 		// A start long before the person's last input asks the window manager not to give the focus.
 		fmt.Sprintf("DESKTOP_STARTUP_ID=deskhand-%d_TIME1", os.Getpid()))
 	cmd.ExtraFiles = opts.Files
