@@ -31,6 +31,9 @@ type Window struct {
 	// the screen if Placed, and otherwise zero.
 	Bounds image.Rectangle
 	Placed bool
+	// Surface is what the app draws on, shadow included, in the window's own
+	// coordinates. Only some Wayland compositors tell it.
+	Surface image.Rectangle
 
 	Active     bool // it has the person's keyboard focus
 	Minimized  bool

@@ -83,7 +83,8 @@ func (a *act) click(ctx context.Context, l outline.Line, c Click) error {
 
 // noRoute reports whether err says that nothing was sent for want of a way.
 func noRoute(err error) bool {
-	return errors.Is(err, desktop.BackgroundUnavailable) || errors.Is(err, desktop.Unsupported) || errors.Is(err, errOutOfReach)
+	return errors.Is(err, desktop.BackgroundUnavailable) || errors.Is(err, desktop.Unsupported) ||
+		errors.Is(err, desktop.PermissionMissing) || errors.Is(err, errOutOfReach)
 }
 
 var errOutOfReach = errors.New("is out of view, and the app does not bring it into view. Scroll to it first")

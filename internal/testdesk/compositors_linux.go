@@ -60,7 +60,7 @@ func GNOME(tb testing.TB, extended bool) *Compositor {
 	c.Setenv("DBUS_SYSTEM_BUS_ADDRESS=" + c.Getenv("DBUS_SESSION_BUS_ADDRESS")) // The shell needs one, but nothing on it.
 	c.write(filepath.Join(c.Home(), ".config/glib-2.0/settings/keyfile"),
 		"[org/gnome/shell]\nwelcome-dialog-last-shown-version='999'\n[org/gnome/desktop/interface]\nenable-animations=false\n"+
-			"[org/gnome/desktop/notifications]\nshow-banners=false\n[org/gnome/desktop/background]\npicture-uri=''\n")
+			"[org/gnome/desktop/notifications]\nshow-banners=false\n")
 	if extended {
 		program := filepath.Join(c.Dir(), "deskhand")
 		c.must(exec.Command("cp", Binary(tb), program))
@@ -74,9 +74,7 @@ func GNOME(tb testing.TB, extended bool) *Compositor {
 		return err == nil && shown.Value() == true
 	})
 	c.serve("org.freedesktop.impl.portal.PermissionStore", c.inDebian13("/usr/libexec/xdg-permission-store"))
-	portal := c.inDebian13("/usr/libexec/xdg-desktop-portal-gnome")
-	c.serve("org.freedesktop.impl.portal.desktop.gnome", portal)
-	c.portal = portal.Process.Pid
+	c.serve("org.freedesktop.impl.portal.desktop.gnome", c.inDebian13("/usr/libexec/xdg-desktop-portal-gnome"))
 	c.serve("org.freedesktop.portal.Desktop", c.inDebian13("/usr/libexec/xdg-desktop-portal"))
 	Eventually(tb, "the overview to close", func() bool {
 		_ = shell.SetProperty("org.gnome.Shell.OverviewActive", dbus.MakeVariant(false))
@@ -106,7 +104,6 @@ func KWin(tb testing.TB, registered bool, flags ...string) *Compositor {
 	program := filepath.Join(c.Dir(), "kwin_wayland")
 	c.must(exec.Command("cp", "/usr/bin/kwin_wayland", program))
 	cmd := c.Command(program, append([]string{"--virtual", "--width", "1600", "--height", "900", "--no-lockscreen", "--socket", "wayland-0"}, flags...)...)
-	cmd.Env = append(cmd.Env, "KWIN_COMPOSE=Q")
 	c.serve("org.kde.KWin", cmd)
 	c.Setenv("WAYLAND_DISPLAY=wayland-0")
 	scripting := c.Bus().Object("org.kde.KWin", "/Scripting")

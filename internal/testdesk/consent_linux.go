@@ -2,38 +2,57 @@ package testdesk
 
 import (
 	"context"
+	"slices"
 
-	"deskhand/internal/desktop"
+	"github.com/godbus/dbus/v5"
 )
 
 // ConsentTitle is the title of GNOME's dialog that asks for the pointer and keyboard.
 const ConsentTitle = "Remote Desktop"
 
-// Answer plays the person in that dialog, once it shows.
+// An accessible is an object on the accessibility bus.
+type accessible struct {
+	Bus  string
+	Path dbus.ObjectPath
+}
+
+// Answer plays the person in that dialog, once it shows. deskhand does not operate it.
 func (c *Compositor) Answer(allow bool) {
 	c.tb.Helper()
-	ctx, w := context.Background(), c.Find(ConsentTitle)
-	w.PID = c.portal // The shell lends the portal a connection, and so passes for the dialog's program.
-	press := func(name string) {
-		c.tb.Helper()
+	c.Find(ConsentTitle)
+	var address string
+	c.check(c.Bus().Object("org.a11y.Bus", "/org/a11y/bus").Call("org.a11y.Bus.GetAddress", 0).Store(&address))
+	bus, err := dbus.Connect(address)
+	c.check(err)
+	defer bus.Close()
+	var press func(a accessible, name string) bool
+	press = func(a accessible, name string) (done bool) {
+		object := bus.Object(a.Bus, a.Path)
+		own, _ := object.GetProperty("org.a11y.atspi.Accessible.Name")
+		if own.Value() == name && object.Call("org.a11y.atspi.Action.DoAction", 0, int32(0)).Store(&done) == nil && done {
+			return true
+		}
+		var children []accessible
+		_ = object.Call("org.a11y.atspi.Accessible.GetChildren", 0).Store(&children)
+		// Backwards, since a switch follows its label, which has the same name.
+		slices.Reverse(children)
+		return own.Value() != "gnome-shell" && slices.ContainsFunc(children, func(child accessible) bool { return press(child, name) })
+	}
+	for _, name := range map[bool][]string{true: {"Allow Remote Interaction", "Share"}, false: {"Cancel"}}[allow] {
 		Eventually(c.tb, name+" to be pressed", func() bool {
-			tree, _ := c.person.Trees.Tree(ctx, w, desktop.TreeOptions{})
-			for e := range tree.All() {
-				if e.Name == name && !e.State.Has(desktop.Disabled) && c.person.Actor.Act(ctx, w, e.Ref, desktop.Press, "") == nil {
-					return true
-				}
-			}
-			return false
+			return press(accessible{"org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"}, name)
 		})
 	}
-	if allow {
-		press("Allow Remote Interaction")
-		press("Share")
-	} else {
-		press("Cancel")
+	Eventually(c.tb, "the dialog to close", func() bool { return !c.Has(ConsentTitle) })
+}
+
+// AllowInput has the person allow GNOME's pointer and keyboard to an agent, and to the rig itself.
+func (c *Compositor) AllowInput(agent *Agent) {
+	c.tb.Helper()
+	agent.Do("check_permissions", Args{"prompt": true})
+	c.Answer(true)
+	for _, checker := range c.person.Checkers {
+		checker.Checks(context.Background(), true)
 	}
-	Eventually(c.tb, "the dialog to close", func() bool {
-		_, err := c.person.Pictures.Capture(ctx, w)
-		return err != nil && desktop.AsRefusal(err).Code == desktop.WindowGone
-	})
+	c.Answer(true)
 }

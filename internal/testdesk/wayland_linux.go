@@ -24,7 +24,6 @@ import (
 type Compositor struct {
 	*Desk
 	person *desktop.Backend
-	portal int // the pid of GNOME's
 }
 
 func startCompositor(tb testing.TB, env ...string) *Compositor {
@@ -39,7 +38,7 @@ func startCompositor(tb testing.TB, env ...string) *Compositor {
 // For returns the same desktop bound to another test, such as a subtest.
 func (c *Compositor) For(tb testing.TB) *Compositor {
 	c.meet()
-	return &Compositor{c.Desk.For(tb), c.person, c.portal}
+	return &Compositor{c.Desk.For(tb), c.person}
 }
 
 // meet opens the back end that plays the person.
@@ -115,22 +114,30 @@ func (c *Compositor) Open() *desktop.Backend {
 	return b
 }
 
-// Find waits for the window whose title contains title. Wayland has no oracle for
-// windows that works under every compositor, so it asks a back end of its own.
+// lookUp asks a back end of the rig's own, since Wayland has no oracle for windows
+// that works under every compositor.
+func (c *Compositor) lookUp(title string) (found desktop.Window, all []desktop.Window, err error) {
+	c.meet()
+	all, err = c.person.Windows.Windows(context.Background())
+	if i := slices.IndexFunc(all, func(w desktop.Window) bool { return strings.Contains(w.Title, title) }); i >= 0 {
+		found = all[i]
+	}
+	return found, all, err
+}
+
+// Has reports whether there is a window whose title contains title.
+func (c *Compositor) Has(title string) bool {
+	found, _, _ := c.lookUp(title)
+	return found.ID != 0
+}
+
+// Find waits for such a window.
 func (c *Compositor) Find(title string) (found desktop.Window) {
 	c.tb.Helper()
-	c.meet()
-	var windows []desktop.Window
+	var all []desktop.Window
 	var err error
-	if !poll(func() bool {
-		windows, err = c.person.Windows.Windows(context.Background())
-		i := slices.IndexFunc(windows, func(w desktop.Window) bool { return strings.Contains(w.Title, title) })
-		if i >= 0 {
-			found = windows[i]
-		}
-		return i >= 0
-	}) {
-		c.tb.Fatalf("waited in vain for a window titled %s; there are %+v, %v", title, windows, err)
+	if !poll(func() bool { found, all, err = c.lookUp(title); return found.ID != 0 }) {
+		c.tb.Fatalf("waited in vain for a window titled %s; there are %+v, %v", title, all, err)
 	}
 	return found
 }
@@ -142,8 +149,8 @@ func (c *Compositor) GoTo(title string) {
 	c.check(c.person.Activator.Activate(context.Background(), w))
 }
 
-// Hands gives use the person's own pointer and keyboard, in the window that they are in.
-func (c *Compositor) Hands(title string, use func(context.Context, desktop.Input) error) {
+// Press has the person press chords in the window that they are in.
+func (c *Compositor) Press(title string, chords ...string) {
 	c.tb.Helper()
 	w := c.Find(title)
 	ctx, cancel := context.WithTimeout(context.Background(), Patience)
@@ -151,8 +158,11 @@ func (c *Compositor) Hands(title string, use func(context.Context, desktop.Input
 	in, err := c.person.Input.OpenInput(ctx, w, desktop.Foreground)
 	c.check(err)
 	defer in.Close()
-	c.check(in.Focus(ctx))
-	c.check(use(ctx, in))
+	for _, name := range chords {
+		chord, err := desktop.ParseChord(name)
+		c.check(err)
+		c.check(in.Key(ctx, chord))
+	}
 }
 
 // The titles of the person's windows.

@@ -32,7 +32,10 @@ const METHODS = {
   Focused: [[], ["s"]],
   WindowAt: [["i", "i"], ["s"]],
   Activate: [["s"], []],
-  Picture: [["s", "b"], ["ay", "ai"]],
+  Picture: [
+    ["s", "b"],
+    ["ay", "ai"],
+  ],
   Watch: [["s", "b"], []],
   Shortcuts: [[], ["as"]],
   Fillings: [[], ["au"]],
@@ -46,7 +49,9 @@ const METHODS = {
 function interfaceXML() {
   /** @param {string[]} types @param {string} direction */
   const args = (types, direction) => types.map((type) => `<arg type="${type}" direction="${direction}"/>`).join("");
-  const methods = Object.entries(METHODS).map(([name, [from, to]]) => `<method name="${name}">${args(from, "in")}${args(to, "out")}</method>`);
+  const methods = Object.entries(METHODS).map(
+    ([name, [from, to]]) => `<method name="${name}">${args(from, "in")}${args(to, "out")}</method>`,
+  );
   return `<node><interface name="${NAME}">${methods.join("")}<signal name="Changed"><arg type="s"/></signal></interface></node>`;
 }
 
@@ -72,7 +77,9 @@ class Service {
   /** @type {Set<unknown>} */
   #sessions = new Set();
   /** The count of each selection's last filling, or 0 while it is empty. */
-  #fillings = new Map([Meta.SelectionType.SELECTION_CLIPBOARD, Meta.SelectionType.SELECTION_PRIMARY].map((type) => [type, 1]));
+  #fillings = new Map(
+    [Meta.SelectionType.SELECTION_CLIPBOARD, Meta.SelectionType.SELECTION_PRIMARY].map((type) => [type, 1]),
+  );
   #count = 1;
   /** @type {Promise<unknown>} */
   #arrival = Promise.resolve();
@@ -82,14 +89,22 @@ class Service {
     for (const type of this.#fillings.keys()) {
       if (selection.get_mimetypes(type).length === 0) this.#fillings.set(type, 0);
     }
-    selection.connectObject("owner-changed", (/** @type {any[]} */ ...[, type, source]) => {
-      if (this.#fillings.has(type)) this.#fillings.set(type, source ? ++this.#count : 0);
-    }, this);
-    global.backend.get_remote_access_controller()?.connectObject("new-handle", (/** @type {any[]} */ ...[, handle]) => {
-      if (handle.is_recording) return;
-      this.#sessions.add(handle);
-      handle.connect("stopped", () => this.#sessions.delete(handle));
-    }, this);
+    selection.connectObject(
+      "owner-changed",
+      (/** @type {any[]} */ ...[, type, source]) => {
+        if (this.#fillings.has(type)) this.#fillings.set(type, source ? ++this.#count : 0);
+      },
+      this,
+    );
+    global.backend.get_remote_access_controller()?.connectObject(
+      "new-handle",
+      (/** @type {any[]} */ ...[, handle]) => {
+        if (handle.is_recording) return;
+        this.#sessions.add(handle);
+        handle.connect("stopped", () => this.#sessions.delete(handle));
+      },
+      this,
+    );
   }
 
   destroy() {
@@ -145,11 +160,15 @@ class Service {
   Shortcuts() {
     const found = SHORTCUT_SCHEMAS.map((id) => settings(id))
       .filter(Boolean)
-      .flatMap((all) => all.settings_schema.list_keys().flatMap((/** @type {string} */ key) => all.get_value(key).deepUnpack()))
+      .flatMap((all) =>
+        all.settings_schema.list_keys().flatMap((/** @type {string} */ key) => all.get_value(key).deepUnpack()),
+      )
       .filter((value) => typeof value === "string");
     // The person's own shortcuts are listed by their paths.
     const custom = "org.gnome.settings-daemon.plugins.media-keys.custom-keybinding";
-    return [found.map((value) => (/^\/.+\/$/.test(value) ? (settings(custom, value)?.get_string("binding") ?? "") : value))];
+    return [
+      found.map((value) => (/^\/.+\/$/.test(value) ? (settings(custom, value)?.get_string("binding") ?? "") : value)),
+    ];
   }
 
   Fillings() {

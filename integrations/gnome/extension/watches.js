@@ -28,7 +28,11 @@ function watchList(tell) {
   const windows = () => global.display.list_all_windows();
   windows().forEach(follow);
   global.display.connectObject("notify::focus-window", tell, "restacked", tell, holder);
-  global.display.connectObject("window-created", (/** @type {any} */ _, /** @type {any} */ window) => follow(window), holder);
+  global.display.connectObject(
+    "window-created",
+    (/** @type {any} */ _, /** @type {any} */ window) => follow(window),
+    holder,
+  );
   Main.overview.connectObject("hidden", tell, holder);
   return () => [global.display, Main.overview, ...windows()].forEach((object) => object.disconnectObject(holder));
 }

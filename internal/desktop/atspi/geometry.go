@@ -12,6 +12,10 @@ import (
 // frame may lie from its window. It leaves room for a title bar or a shadow.
 const maxMisfit = 160
 
+// ownTitleBar holds the room that Qt's own decoration may take on Wayland, beside its
+// frame: a border at the sides and below, and a title bar above.
+var ownTitleBar = image.Rect(0, 1, 25, 100)
+
 // A transform takes a toolkit's positions to the window's.
 type transform struct {
 	scale  float64
@@ -43,8 +47,7 @@ func fit(how scaling, frame image.Rectangle, w desktop.Window) (best transform, 
 	}
 	scales := []float64{1, 2, 3, 4}
 	switch {
-	case !w.Placed: // A compositor counts in the toolkit's own units.
-		scales = scales[:1]
+	case !w.Placed: // A compositor counts in the toolkit's own units, or in GNOME in whole multiples of them.
 	case how == fineScale:
 		// Twentieths suit a frame with a shadow, and the exact ratio any other.
 		scales = []float64{float64(w.Bounds.Dx()) / float64(frame.Dx())}
@@ -57,9 +60,15 @@ func fit(how scaling, frame image.Rectangle, w desktop.Window) (best transform, 
 	for _, scale := range scales {
 		t := transform{scale, w.Bounds.Min.Mul(-1)}
 		placed := t.apply(frame)
+		if !w.Placed && placed.Size() == w.Surface.Size() {
+			return transform{scale, w.Surface.Min.Sub(placed.Min)}, 0
+		}
 		if how == frameScale || how == insetScale || !w.Placed {
 			// The frame's own position is no guide, so it is centred on the window.
 			t.offset = t.offset.Sub(placed.Min).Add(w.Bounds.Size().Sub(placed.Size()).Div(2))
+		}
+		if gap := w.Bounds.Size().Sub(placed.Size()); how == frameScale && !w.Placed && gap.In(ownTitleBar.Add(image.Pt(0, gap.X))) {
+			t.offset.Y += gap.Y - gap.X/2 - gap.Y/2
 		}
 		if how == insetScale || !w.Placed {
 			placed = t.apply(frame)
@@ -77,7 +86,10 @@ func (v *visit) misfit(ctx context.Context, frame object) int {
 }
 
 func (v *visit) transform(ctx context.Context) transform {
-	t, _ := fit(v.quirks.scaling, v.object(v.frame).area(ctx), v.window)
+	t, misfit := fit(v.quirks.scaling, v.object(v.frame).area(ctx), v.window)
+	if !v.window.Placed && misfit > 2*maxMisfit {
+		return transform{} // Every area is then empty, and so unknown.
+	}
 	return t
 }
 

@@ -87,7 +87,7 @@ type Display struct {
 	route     compositor
 	clipboard desktop.Clipboard
 	clicks    clicks.History
-	backlog atomic.Int64 // see Ping
+	backlog   atomic.Int64 // see Ping
 }
 
 // Open connects to a compositor and picks its route. One that cannot be reached is

@@ -3,7 +3,7 @@
 
 /* global workspace, callDBus, DESKHAND */
 
-/** @typedef {any} Window A KWin window. */
+/** @typedef {any} Client A KWin window. */
 
 const plasma6 = typeof workspace.windowList === "function";
 
@@ -13,24 +13,26 @@ const call = (method, ...args) => callDBus(DESKHAND, "/deskhand", "deskhand.KWin
 /** @param {{x: number, y: number, width: number, height: number}} r */
 const box = (r) => ({ x: r.x, y: r.y, width: r.width, height: r.height });
 
-/** @param {Window} window */
+/** @param {Client} window */
 const idOf = (window) => (window ? String(window.internalId) : "");
 
-/** @returns {Window[]} from back to front */
+/** @returns {Client[]} from back to front */
 function all() {
-  /** @type {Window[]} */
+  /** @type {Client[]} */
   const windows = Array.from(plasma6 ? workspace.windowList() : workspace.clientList());
   return windows.filter((w) => !w.deleted && !w.hidden && !w.outline).sort((a, b) => a.stackingOrder - b.stackingOrder);
 }
 
-/** @param {Window} w */
+/** @param {Client} w */
 function isHere(w) {
-  const onDesktop = plasma6 ? Array.from(w.desktops).includes(workspace.currentDesktop) : w.desktop === workspace.currentDesktop;
+  const onDesktop = plasma6
+    ? Array.from(w.desktops).includes(workspace.currentDesktop)
+    : w.desktop === workspace.currentDesktop;
   const activities = Array.from(w.activities || []);
   return (w.onAllDesktops || onDesktop) && (activities.length === 0 || activities.includes(workspace.currentActivity));
 }
 
-/** @param {Window} w */
+/** @param {Client} w */
 function describe(w) {
   const frame = w.frameGeometry;
   const popup = w.popupWindow || w.tooltip || w.dndIcon;
@@ -39,7 +41,8 @@ function describe(w) {
     pid: Math.max(w.pid, 0),
     appId: String(w.resourceClass),
     title: w.caption,
-    area: box(w.clientGeometry || { x: frame.x + w.clientPos.x, y: frame.y + w.clientPos.y, width: w.clientSize.width, height: w.clientSize.height }),
+    // KWin 5 does not tell it. A title bar lies outside the buffer, and a shadow outside the frame.
+    area: box(w.clientGeometry || (w.bufferGeometry.height < frame.height ? w.bufferGeometry : frame)),
     outer: box(frame),
     surface: box(w.bufferGeometry),
     popup,
@@ -55,9 +58,15 @@ function describe(w) {
 }
 
 function outputs() {
-  if (plasma6) return Array.from(workspace.screens, (/** @type {any} */ s) => ({ area: box(s.geometry), scale: s.devicePixelRatio }));
+  if (plasma6)
+    return Array.from(workspace.screens, (/** @type {any} */ s) => ({
+      area: box(s.geometry),
+      scale: s.devicePixelRatio,
+    }));
   const screenArea = 7;
-  return Array.from({ length: workspace.numScreens }, (_, i) => ({ area: box(workspace.clientArea(screenArea, i, workspace.currentDesktop)) }));
+  return Array.from({ length: workspace.numScreens }, (_, i) => ({
+    area: box(workspace.clientArea(screenArea, i, workspace.currentDesktop)),
+  }));
 }
 
 /** @type {Map<string, () => void>} what ends the watch of a window, or with "" that of the list */
@@ -84,7 +93,8 @@ function watch(id) {
       if (again) tell();
     });
   };
-  const follow = (/** @type {Window} */ w) => [w.captionChanged, w.minimizedChanged, w.frameGeometryChanged].forEach((s) => link(s, tell));
+  const follow = (/** @type {Client} */ w) =>
+    [w.captionChanged, w.minimizedChanged, w.frameGeometryChanged].forEach((s) => link(s, tell));
   if (id) {
     all()
       .filter((w) => idOf(w) === id)
@@ -110,7 +120,11 @@ function watch(id) {
 /** @type {Record<string, (id: string) => unknown>} */
 const orders = {
   wait: () => null,
-  scene: () => ({ windows: all().map(describe), outputs: outputs(), pointer: { x: workspace.cursorPos.x, y: workspace.cursorPos.y } }),
+  scene: () => ({
+    windows: all().map(describe),
+    outputs: outputs(),
+    pointer: { x: workspace.cursorPos.x, y: workspace.cursorPos.y },
+  }),
   focused: () => idOf(plasma6 ? workspace.activeWindow : workspace.activeClient),
   activate(id) {
     const window = all().find((w) => idOf(w) === id);

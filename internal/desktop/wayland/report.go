@@ -63,7 +63,7 @@ func parseReport(text string) (*scene, error) {
 		}
 		p := pane{handle: w.ID, area: w.Area.rect(), outer: w.Outer.rect(), popups: popups[w.ID], x11: w.X11, Window: desktop.Window{
 			ID: windowID(w.ID), PID: w.PID, AppID: w.AppID, Title: w.Title, Owner: windowID(w.Owner), Modal: w.Modal && w.Owner != "",
-			Active: w.Active, Minimized: w.Minimized, OtherSpace: w.OtherSpace,
+			Surface: w.Surface.rect().Sub(w.Area.rect().Min), Active: w.Active, Minimized: w.Minimized, OtherSpace: w.OtherSpace,
 		}}
 		switch {
 		case w.Shell:

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"net"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -105,26 +106,39 @@ func (s *sway) unsettled() time.Duration {
 	return time.Until(s.relaid.Add(transactionLimit))
 }
 
-// seatState returns the node that has a seat's keyboard, and the seat's capabilities.
-// The node is zero while a locker or launcher has taken the keyboard.
-func (s *sway) seatState(ctx context.Context, seat string) (focus desktop.WindowID, capabilities int, err error) {
-	var seats []struct {
-		Name         string
-		Focus        desktop.WindowID
-		Capabilities int
-	}
-	err = s.ask(ctx, ipcSeats, "", &seats)
-	for _, found := range seats {
-		if found.Name == seat {
-			return found.Focus, found.Capabilities, err
+// A seatState is what sway tells of a seat. It is zero for one that does not exist.
+type seatState struct {
+	Name         string
+	Focus        desktop.WindowID // zero while a locker or launcher has taken the keyboard
+	Capabilities int
+	Devices      []struct{ Name, Type string }
+}
+
+// hasPointer is one of the capabilities of a seat.
+const hasPointer = 1
+
+func (s seatState) hasVirtual(kind string) bool {
+	return slices.ContainsFunc(s.Devices, func(d struct{ Name, Type string }) bool { return d.Type == kind && strings.Contains(d.Name, "virtual") })
+}
+
+// plugged reports whether the seat still has its virtual devices. sway moves them to
+// another seat, or to none, when its config is applied anew.
+func (s seatState) plugged() bool { return s.hasVirtual("keyboard") && s.hasVirtual("pointer") }
+
+func (s *sway) seat(ctx context.Context, name string) (seatState, error) {
+	var seats []seatState
+	err := s.ask(ctx, ipcSeats, "", &seats)
+	for _, seat := range seats {
+		if seat.Name == name {
+			return seat, err
 		}
 	}
-	return 0, 0, err
+	return seatState{}, err
 }
 
 func (s *sway) Locked(ctx context.Context) (bool, error) {
-	focus, _, err := s.seatState(ctx, personSeat)
-	return err == nil && focus == 0 && lockerRuns(), err
+	seat, err := s.seat(ctx, personSeat)
+	return err == nil && seat.Focus == 0 && lockerRuns(), err
 }
 
 func (s *sway) activate(ctx context.Context, p pane) error {

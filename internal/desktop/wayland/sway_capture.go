@@ -44,11 +44,11 @@ func (s *sway) capture(ctx context.Context, before *scene, p pane) (*image.RGBA,
 	if err != nil {
 		return nil, err
 	}
-	focus, _, err := s.seatState(ctx, personSeat)
+	seat, err := s.seat(ctx, personSeat)
 	if err != nil {
 		return nil, err
 	}
-	if focus == 0 {
+	if seat.Focus == 0 {
 		return nil, desktop.NotActionable.Errorf("a launcher or prompt is open above the windows, and would be in the picture. Try again when it has closed")
 	}
 	after, err := s.scene(ctx)

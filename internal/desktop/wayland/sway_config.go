@@ -27,7 +27,7 @@ func (s *sway) reserved(ctx context.Context, c desktop.Chord) (bool, error) {
 	if peer := s.conn.Peer(); !filepath.IsAbs(version.Config) && peer != nil {
 		version.Config = fmt.Sprintf("/proc/%d/cwd/%s", peer.Pid, version.Config)
 	}
-	config := swayConfig{variables: map[string]string{}, read: map[string]bool{}}
+	config := newSwayConfig()
 	config.include(version.Config)
 	return slices.Contains(config.bound, canonical(c)), nil
 }
@@ -37,6 +37,10 @@ type swayConfig struct {
 	variables map[string]string
 	read      map[string]bool
 	bound     []desktop.Chord
+}
+
+func newSwayConfig() *swayConfig {
+	return &swayConfig{variables: map[string]string{}, read: map[string]bool{}}
 }
 
 func (c *swayConfig) include(pattern string) {

@@ -5,6 +5,7 @@ package wayland
 import (
 	"context"
 	"image"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -22,8 +23,8 @@ var inputProtocols = []string{virtualPointers, virtualKeyboards}
 
 // The requests of a virtual pointer and keyboard.
 const (
-	pointerMoveTo, pointerButton, pointerFrame, pointerNotch = 1, 2, 4, 7
-	keyboardKeymap, keyboardKey, keyboardModifiers           = 0, 1, 2
+	pointerMoveTo, pointerButton, pointerFrame, pointerNotch, pointerDestroy = 1, 2, 4, 7, 8
+	keyboardKeymap, keyboardKey, keyboardModifiers, keyboardDestroy          = 0, 1, 2, 3
 )
 
 const (
@@ -40,6 +41,7 @@ type virtualSeat struct {
 	name              string
 	id, mouse, typing wire.Object
 	keymap            keymap
+	listed            seatState // just after they were made
 	lastKey           time.Time
 }
 
@@ -55,15 +57,17 @@ func (s *sway) plug(ctx context.Context, name string) (v *virtualSeat, news bool
 	s.seatsMu.Lock()
 	defer s.seatsMu.Unlock()
 	id, err := s.bound.named(ctx, "wl_seat", name)
-	if v := s.seats[name]; err != nil || v != nil && v.id == id {
-		return v, false, err
+	if err != nil {
+		return nil, false, err
 	}
 	if id == 0 {
 		return nil, false, desktop.Unsupported.Errorf("sway has no seat %s to send input through. Use an element's index", name)
 	}
-	_, able, err := s.seatState(ctx, name)
-	if err != nil {
-		return nil, false, err
+	before, err := s.seat(ctx, name)
+	old := s.seats[name]
+	// sway does not say whose a virtual device is, so any change of the list may be the loss of these.
+	if err != nil || old != nil && old.id == id && slices.Equal(before.Devices, old.listed.Devices) {
+		return old, false, err
 	}
 	v = &virtualSeat{conn: s.conn, name: name, id: id}
 	v.keyboard = keyboard{send: v.sendKey, sync: s.conn.Sync}
@@ -72,9 +76,16 @@ func (s *sway) plug(ctx context.Context, name string) (v *virtualSeat, news bool
 	if err := v.load(keymapFor(nil)); err != nil {
 		return nil, false, err
 	}
+	if old != nil {
+		s.conn.Send(old.mouse, pointerDestroy)
+		s.conn.Send(old.typing, keyboardDestroy)
+	}
 	s.seats[name] = v
-	const pointerAndKeyboard = 3
-	return v, able&pointerAndKeyboard != pointerAndKeyboard, s.conn.Sync(ctx)
+	if err := s.conn.Sync(ctx); err != nil {
+		return nil, false, err
+	}
+	v.listed, err = s.seat(ctx, name)
+	return v, before.Capabilities != v.listed.Capabilities, err
 }
 
 func (v *virtualSeat) load(m keymap) error {
@@ -158,8 +169,8 @@ func (d *swayDevices) ready(ctx context.Context) (err error) {
 }
 
 func (d *swayDevices) focused(ctx context.Context) (bool, error) {
-	focus, _, err := d.sway.seatState(ctx, d.name)
-	return focus == d.target.ID, err
+	seat, err := d.sway.seat(ctx, d.name)
+	return seat.Focus == d.target.ID && seat.plugged(), err
 }
 
 func (d *swayDevices) move(ctx context.Context, to image.Point) error {

@@ -16,17 +16,17 @@ var errNoPosition = desktop.Unsupported.Errorf("sway does not tell where the poi
 // pointer finds the person's pointer. sway tells only the surface that is under it,
 // so each output is covered with a clear one for the length of a round trip.
 func (s *sway) pointer(ctx context.Context) (image.Point, error) {
-	const hasPointer, getPointer, releasePointer, entered = 1, 0, 1, 0
+	const getPointer, releasePointer, entered = 0, 1, 0
 	sc, err := s.scene(ctx)
 	if err != nil {
 		return image.Point{}, err
 	}
-	_, able, err := s.seatState(ctx, personSeat)
+	now, err := s.seat(ctx, personSeat)
 	if err != nil {
 		return image.Point{}, err
 	}
 	seat, err := s.bound.named(ctx, "wl_seat", personSeat)
-	if err != nil || seat == 0 || able&hasPointer == 0 || s.missing("zwlr_layer_shell_v1", "wp_viewporter") != nil {
+	if err != nil || seat == 0 || now.Capabilities&hasPointer == 0 || s.missing("zwlr_layer_shell_v1", "wp_viewporter") != nil {
 		return image.Point{}, errNoPosition
 	}
 	var found atomic.Pointer[image.Point]

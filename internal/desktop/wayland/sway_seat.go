@@ -96,7 +96,7 @@ const toplevels = "zwlr_foreign_toplevel_manager_v1"
 // focusAgent gives p the focus of the agent's seat. sway's own commands move only the person's.
 func (s *sway) focusAgent(ctx context.Context, p pane) error {
 	const titleEvent, appEvent, stop, activate, destroy = 0, 1, 0, 4, 7
-	if focus, _, err := s.seatState(ctx, agentSeat); err != nil || focus == p.ID {
+	if now, err := s.seat(ctx, agentSeat); err != nil || now.Focus == p.ID {
 		return err
 	}
 	seat, err := s.bound.named(ctx, "wl_seat", agentSeat)

@@ -1,6 +1,7 @@
 package wayland_test
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"os"
@@ -91,5 +92,113 @@ func writeALetter(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
 	}
 	if now := agent.Do("screen_now", nil); !strings.Contains(now.Text, "pad") || strings.Contains(now.Text, "王小姐") {
 		t.Errorf("screen_now gave: %s", now.Text)
+	}
+}
+
+// aimWell checks pictures, bounds and clicks on a probe that draws its own title bar and shadow.
+func aimWell(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent, toolkit testdesk.Toolkit, env ...string) {
+	t.Helper()
+	probe := c.Probe(toolkit, testdesk.ProbeOptions{Title: "Aimed at", Env: env})
+	defer probe.Kill()
+	id := find(agent, "Aimed at")
+	hitDot(t, agent, probe, id)
+	hitButton(t, agent, probe, id)
+}
+
+// typeIntoBoth types into a Wayland window and an X11 one, with more different
+// characters than one keymap holds.
+func typeIntoBoth(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
+	t.Helper()
+	text := []rune("Ab 1@é Жук 🙂")
+	for r := range rune(120) {
+		text = append(text, '一'+r)
+	}
+	probes := map[string]*testdesk.Probe{}
+	for _, backend := range []string{"wayland", "x11"} {
+		probes[backend] = c.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "On " + backend, Env: []string{"GDK_BACKEND=" + backend}})
+		defer probes[backend].Kill()
+	}
+	for backend, probe := range probes {
+		id := find(agent, "On "+backend)
+		name := agent.Read(id, `textbox "Name"`).Index(`textbox "Name"`)
+		agent.Do("type_text", args{"window_id": id, "element_index": name, "text": backend + string(text), "delivery_mode": "foreground"})
+		hitDot(t, agent, probe, id)
+		hitButton(t, agent, probe, id)
+	}
+	for backend, probe := range probes {
+		if got := probe.State().Name; got != backend+string(text) {
+			t.Errorf("the window on %s holds %q", backend, got)
+		}
+	}
+}
+
+// loseTheFocus has the person leave half-way through slow typing.
+func loseTheFocus(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
+	t.Helper()
+	pad, probe := c.Pad(), c.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Typed into"})
+	defer pad.Kill()
+	defer probe.Kill()
+	id := find(agent, "Typed into")
+	name := agent.Read(id, `textbox "Name"`).Index(`textbox "Name"`)
+	replies := make(chan testdesk.Reply, 1)
+	go func() {
+		reply, _ := agent.Try(t.Context(), "type_text", args{
+			"window_id": id, "element_index": name, "text": strings.Repeat("x", 200), "delay_ms": 200, "delivery_mode": "foreground",
+		})
+		replies <- reply
+	}()
+	probe.AwaitState("the first characters", func(s testdesk.State) bool { return len(s.Name) > 1 })
+	c.GoTo(testdesk.PadTitle)
+	reply := <-replies
+	if want := fmt.Sprintf("interrupted: %d of 200 characters", len(probe.State().Name)); !strings.HasPrefix(reply.Text, want) {
+		t.Errorf("the reply is %q, want %q", reply.Text, want)
+	}
+	if strays := pad.Input(); len(strays) > 0 || pad.State().Notes != "" {
+		t.Errorf("the person's window got %+v and holds %q", strays, pad.State().Notes)
+	}
+}
+
+// keepThePersonsClipboard checks that only the agent's own copy can be pasted.
+func keepThePersonsClipboard(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
+	t.Helper()
+	probe := c.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Pasted into"})
+	defer probe.Kill()
+	id := find(agent, "Pasted into")
+	probe.SetText("name", "copy")
+	agent.Read(id, "copy")
+	c.GoTo("Pasted into")
+	key := func(chord string) args { return args{"window_id": id, "key": chord} }
+	for _, chord := range []string{"ctrl+a", "ctrl+c", "end", "ctrl+v"} {
+		agent.Do("press_key", key(chord))
+	}
+	probe.AwaitState("the paste", func(s testdesk.State) bool { return s.Name == "copycopy" })
+	probe.Forget()
+	c.Press("Pasted into", "ctrl+a", "ctrl+c")
+	probe.Await("key_up", "c")
+	probe.State()
+	agent.Refused(desktop.Protected, "press_key", key("ctrl+v"))
+}
+
+// workThroughTheAppAlone checks a desktop that gives neither pictures nor raw input:
+// elements work, and the rest is refused with the fix, which doctor gives too.
+func workThroughTheAppAlone(t *testing.T, hand *testdesk.Deskhand, probe *testdesk.Probe, fix string) {
+	t.Helper()
+	agent := hand.Connect()
+	id := find(agent, "Probe")
+	state := agent.Read(id, `button "Press"`)
+	if len(state.Images) > 0 || !strings.Contains(state.Text, fix) {
+		t.Errorf("%d pictures came with:\n%s", len(state.Images), state.Text)
+	}
+	agent.Do("click", args{"window_id": id, "element_index": state.Index(`button "Press"`)})
+	agent.Do("type_text", args{"window_id": id, "element_index": state.Index(`textbox "Name"`), "text": "你好"})
+	probe.AwaitState("the press and the text", func(s testdesk.State) bool { return s.Presses == 1 && s.Name == "你好" })
+	if reply := agent.Call("click", args{"window_id": id, "x": 50, "y": 50, "delivery_mode": "foreground"}); !reply.IsError || !strings.Contains(reply.Text, fix) {
+		t.Errorf("a click by pixel gave: %s", reply.Text)
+	}
+	if input := probe.Input(); len(input) > 0 {
+		t.Errorf("the app got %+v", input)
+	}
+	if said := hand.Run("doctor").Stdout; !strings.Contains(said, fix) {
+		t.Errorf("doctor said:\n%s", said)
 	}
 }
