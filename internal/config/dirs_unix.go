@@ -56,3 +56,6 @@ func ownedDir(dir string) error {
 	}
 	return nil
 }
+
+// whenFree just calls use: here an open file holds nobody up.
+func whenFree(use func() error) error { return use() }

@@ -1,11 +1,13 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/adrg/xdg"
@@ -85,4 +87,16 @@ func admitted(descriptor *windows.SECURITY_DESCRIPTOR) []string {
 		}
 	}
 	return names
+}
+
+// whenFree repeats use while its file is busy. Windows replaces no file that
+// anyone is reading, opens none that is being replaced, and tells of no change.
+func whenFree(use func() error) error {
+	const limit = 2 * time.Second
+	for start := time.Now(); ; time.Sleep(2 * time.Millisecond) {
+		err := use()
+		if busy := errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_ACCESS_DENIED); !busy || time.Since(start) > limit {
+			return err
+		}
+	}
 }

@@ -1,9 +1,11 @@
 package config
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/windows"
 )
@@ -33,5 +35,20 @@ func TestPrivateFolderAdmitsNoOtherUser(t *testing.T) {
 	}
 	if len(entries) == 0 {
 		t.Errorf("the folder has no access list: %s", got)
+	}
+}
+
+func TestSavingOutwaitsAReader(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "config.toml")
+	reader, err := os.Create(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	time.AfterFunc(100*time.Millisecond, func() { _ = reader.Close() })
+	if err := writeFile(path, []byte("enabled = false")); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := readFile(path); string(got) != "enabled = false" {
+		t.Errorf("the file holds %q, %v", got, err)
 	}
 }

@@ -33,7 +33,8 @@ func readFile(path string) ([]byte, error) {
 	case !info.Mode().IsRegular() || info.Size() > maxFileSize:
 		return nil, errors.New("it is not a plain file of at most 1 MiB")
 	}
-	raw, err := os.ReadFile(path) //nolint:gosec // The path is the person's own settings file.
+	var raw []byte
+	err = whenFree(func() (err error) { raw, err = os.ReadFile(path); return err })
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -75,7 +76,7 @@ func writeFile(path string, doc []byte) error {
 	}
 	_, err = f.Write(doc)
 	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
+		err = whenFree(func() error { return os.Rename(f.Name(), path) })
 	}
 	if err != nil {
 		_ = os.Remove(f.Name())

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -32,8 +33,12 @@ func (s *Store) Watch() (stop func(), err error) {
 		}
 	}()
 	return func() {
-		_ = w.Close()
-		<-done
+		// On Windows fsnotify never ends a Close that meets an error or an Add.
+		go func() { _ = w.Close() }()
+		select {
+		case <-done:
+		case <-time.After(time.Second):
+		}
 	}, nil
 }
 
