@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"deskhand/internal/config"
+	"deskhand/internal/desktop"
 )
 
 // pipeName is the same however the folder of base is spelt.
@@ -80,9 +81,19 @@ type pipeListener struct {
 	waiting windows.Handle // zero once closed
 }
 
+// pipeSecurity admits this user alone. A daemon that runs as an administrator also
+// shuts out the user's ordinary programs, which could gain its rights through it.
+func pipeSecurity(elevated bool) (*windows.SECURITY_DESCRIPTOR, error) {
+	descriptor, err := config.OwnerOnly()
+	if err != nil || !elevated {
+		return descriptor, err
+	}
+	return windows.SecurityDescriptorFromString(descriptor.String() + "S:(ML;;NWNR;;;HI)")
+}
+
 // listen opens the endpoint for base, for this user alone. The caller holds its lock.
 func listen(base string) (net.Listener, error) {
-	descriptor, err := config.OwnerOnly()
+	descriptor, err := pipeSecurity(windows.GetCurrentProcessToken().IsElevated())
 	if err != nil {
 		return nil, err
 	}
@@ -184,6 +195,8 @@ func dial(ctx context.Context, base string) (net.Conn, error) {
 			return newPipeConn(h, name, windows.GetNamedPipeServerProcessId), nil
 		case errors.Is(err, windows.ERROR_FILE_NOT_FOUND), busy && time.Since(start) > busyLimit:
 			return nil, ErrNotRunning
+		case errors.Is(err, windows.ERROR_ACCESS_DENIED):
+			return nil, desktop.PermissionMissing.Errorf("the deskhand daemon runs as an administrator or as another user. Run `deskhand stop` with those rights")
 		case !busy:
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}

@@ -109,3 +109,15 @@ func TestClosedPipeIsNotRunningAndCanBeOpenedAgain(t *testing.T) {
 	}
 	_ = again.Close()
 }
+
+func TestAnAdministratorsPipeIsLabelledHigh(t *testing.T) {
+	for _, elevated := range []bool{false, true} {
+		descriptor, err := pipeSecurity(elevated)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if labels, _, _ := descriptor.SACL(); (labels != nil && labels.AceCount == 1) != elevated {
+			t.Errorf("elevated %v gave %s", elevated, descriptor)
+		}
+	}
+}
