@@ -51,7 +51,7 @@ func (r Rules) Read(w desktop.Window) error {
 		return refuse("the person has excluded this app")
 	case MatchApp(credentialPrompts, w.App, w.AppID):
 		return refuse("this window asks the person for a credential or a permission")
-	case showsPasswords(w):
+	case showsPasswords(w), isCredentialManager(w):
 		return refuse("this window shows the person's saved passwords")
 	case strings.Contains(w.Title, PageMarker):
 		return errPage
