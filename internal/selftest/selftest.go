@@ -57,7 +57,11 @@ func (t *test) steps() []step {
 	return []step{
 		{"list windows", t.open},
 		{"read the tree", t.tree},
-		{"picture, covered", func(ctx context.Context) (string, error) { return t.picture(ctx, true) }},
+		{"global chord", t.inForeground(t.chord)},
+		{"picture, covered", func(ctx context.Context) (string, error) {
+			_ = t.activate(ctx, t.bystander, true)
+			return t.picture(ctx, true)
+		}},
 		{"press an element", t.inBackground(t.press)},
 		{"set a value", t.inBackground(t.setValue)},
 		{"change events", t.events},
@@ -67,7 +71,6 @@ func (t *test) steps() []step {
 		{"picture", func(ctx context.Context) (string, error) { return t.picture(ctx, false) }},
 		{"foreground click", t.inForeground(func(ctx context.Context) error { return t.click(ctx, desktop.Foreground) })},
 		{"foreground keys", t.inForeground(func(ctx context.Context) error { return t.keys(ctx, desktop.Foreground) })},
-		{"global chord", t.inForeground(t.chord)},
 		{"overlay", t.overlay},
 		{"screen and lock", t.session},
 		{"installed apps", t.apps},
@@ -122,20 +125,24 @@ func (t *test) finish(ctx context.Context, before []desktop.Window) {
 	}
 }
 
-// retry repeats f until it succeeds, is refused as absent, or ctx ends. The
+// retry repeats f until it succeeds, is refused for good, or ctx ends. The
 // events that would spare it this are among the things under test.
 func retry[T any](ctx context.Context, f func() (T, error)) (T, error) {
 	tick := time.NewTicker(20 * time.Millisecond)
 	defer tick.Stop()
+	var cause error
 	for {
 		value, err := f()
-		if err == nil || errors.Is(err, desktop.Unsupported) {
+		if err == nil || errors.Is(err, desktop.Unsupported) || errors.Is(err, desktop.PermissionMissing) {
 			return value, err
+		}
+		if cause == nil || ctx.Err() == nil { // The last try may only say that time is up.
+			cause = err
 		}
 		select {
 		case <-tick.C:
 		case <-ctx.Done():
-			return value, err
+			return value, cause
 		}
 	}
 }

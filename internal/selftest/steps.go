@@ -189,6 +189,9 @@ func (t *test) keys(ctx context.Context, mode desktop.Mode) error {
 		return err
 	}
 	text := mode.String() + " " + sample
+	if s, _ := t.target.current(); s.Plain {
+		text = mode.String() // Such a window knows only the first levels of a key.
+	}
 	if err := t.input(ctx, mode, func(in desktop.Input, _ desktop.Window) error {
 		if err := in.Focus(ctx); err != nil {
 			return err
