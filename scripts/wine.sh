@@ -3,7 +3,7 @@
 #
 #   wine.sh setup            install Wine and mingw-w64, and make Wine's C: drive
 #   wine.sh run EXE [ARG...] run one program; fit for go test -exec
-#   wine.sh test [FLAG...]   set up, then run the Windows tests
+#   wine.sh cc ARG...        run mingw-w64's C compiler
 set -euo pipefail
 
 scripts=$(cd "$(dirname "$0")" && pwd)
@@ -43,9 +43,10 @@ setup() {
 case ${1:-} in
 setup) setup ;;
 run) exec "$debian13" run "$scripts/wine.sh" session "${@:2}" ;;
+cc) exec "$debian13" run x86_64-w64-mingw32-gcc "${@:2}" ;;
 session) session "${@:2}" ;;
 *)
-  echo "usage: $0 setup | run EXE [ARG...] | test [FLAG...]" >&2
+  echo "usage: $0 setup | run EXE [ARG...] | cc ARG..." >&2
   exit 2
   ;;
 esac

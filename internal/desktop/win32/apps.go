@@ -119,7 +119,23 @@ func readLink(path string) (link, error) {
 		expanded, _ := registry.ExpandString(windows.UTF16ToString(text))
 		return expanded
 	}
-	return link{field(slotLinkPath), field(slotLinkArguments), field(slotLinkDirectory)}, nil
+	target := link{field(slotLinkPath), field(slotLinkArguments), field(slotLinkDirectory)}
+	// An installer's shortcut names a component, and has an icon's file for its path.
+	if strings.Contains(strings.ToLower(target.program), `\installer\{`) {
+		target.program = installedComponent(path)
+	}
+	return target, nil
+}
+
+func installedComponent(shortcut string) string {
+	var product, feature, component [39]uint16
+	var path [1024]uint16
+	size := uint32(len(path))
+	if winapi.MsiGetShortcutTarget.Int(uintptr(unsafe.Pointer(winapi.Wide(shortcut))),
+		uintptr(unsafe.Pointer(&product)), uintptr(unsafe.Pointer(&feature)), uintptr(unsafe.Pointer(&component))) == 0 {
+		winapi.MsiGetComponentPath.Call(uintptr(unsafe.Pointer(&product)), uintptr(unsafe.Pointer(&component)), uintptr(unsafe.Pointer(&path)), uintptr(unsafe.Pointer(&size)))
+	}
+	return windows.UTF16ToString(path[:])
 }
 
 func packagedApps() []desktop.App {

@@ -19,6 +19,7 @@ type backend struct {
 	overlay *overlay
 	focus   focusMemory
 	clicks  clickMemory
+	woken   sync.Map // the processes that were given time to build a page's tree
 
 	// automation connects at the first read, which keeps Open quick.
 	automation func() (*uia.Client, error)
@@ -34,16 +35,14 @@ type lane struct {
 func laneOf(h winapi.HWND, kind string) lane { return lane{h.Thread(), kind} }
 
 // Open connects to the desktop that this process runs on.
-func Open(context.Context) (*desktop.Backend, error) { return open(uia.Open) }
-
-func open(connect func() (*uia.Client, error)) (*desktop.Backend, error) {
+func Open(context.Context) (*desktop.Backend, error) {
 	if err := checkInteractive(); err != nil {
 		return nil, err
 	}
 	winapi.UsePixels()
 	b := &backend{pump: startPump()}
 	b.overlay = &overlay{pump: b.pump, sprites: map[string]*sprite{}}
-	client := &lazyClient{connect: connect}
+	client := new(lazyClient)
 	b.automation = client.get
 	return &desktop.Backend{
 		Name: "windows", Windows: b, Activator: b, Pictures: b, Trees: b, Actor: b, Input: b,
@@ -57,14 +56,13 @@ func open(connect func() (*uia.Client, error)) (*desktop.Backend, error) {
 }
 
 type lazyClient struct {
-	connect func() (*uia.Client, error)
-	once    sync.Once
-	client  *uia.Client
-	err     error
+	once   sync.Once
+	client *uia.Client
+	err    error
 }
 
 func (l *lazyClient) get() (*uia.Client, error) {
-	l.once.Do(func() { l.client, l.err = l.connect() })
+	l.once.Do(func() { l.client, l.err = uia.Open() })
 	return l.client, l.err
 }
 

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"golang.org/x/sys/windows"
+
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/win32/com"
 	"deskhand/internal/desktop/win32/wgc"
@@ -139,7 +141,26 @@ func (b *backend) fromScreen(h, owner winapi.HWND) (*image.RGBA, error) {
 	if err := exposed(h, owner, frame); err != nil {
 		return nil, err
 	}
-	return c.picture(image.Rectangle{Max: frame.Size()}), nil
+	picture := c.picture(image.Rectangle{Max: frame.Size()})
+	blankCorners(picture, h)
+	return picture, nil
+}
+
+// blankCorners covers what shows through the round corners of Windows 11.
+func blankCorners(picture *image.RGBA, h winapi.HWND) {
+	const firstBuild, radius, plainDPI = 22000, 8, 96
+	if windows.RtlGetVersion().BuildNumber < firstBuild {
+		return
+	}
+	// The monitor's scale is not that of an app which Windows stretches.
+	var own image.Rectangle
+	h.InScale(func() { own = h.Rect() })
+	side := 1 + radius*winapi.GetDpiForWindow.Int(uintptr(h))*h.Rect().Dx()/(plainDPI*max(1, own.Dx()))
+	for _, x := range []int{0, picture.Rect.Dx() - side} {
+		for _, y := range []int{0, picture.Rect.Dy() - side} {
+			draw.Draw(picture, image.Rect(x, y, x+side, y+side), image.Black, image.Point{}, draw.Src)
+		}
+	}
 }
 
 // exposed says why the screen shows something other than h within frame, or nil.
@@ -147,13 +168,10 @@ func exposed(h, owner winapi.HWND, frame image.Rectangle) error {
 	switch {
 	case h.Cloaked(), !frame.Overlaps(allScreens()), h.Frame() != frame:
 		return errors.New("the window is not there")
-	case h.ExStyle()&winapi.WSExLayered != 0:
+	case h.ExStyle()&winapi.WSExLayered != 0, winapi.GetWindowRgnBox.Int(uintptr(h), uintptr(unsafe.Pointer(new(winapi.Rect)))) == winapi.ComplexRegion:
 		return errors.New("other windows may show through")
 	}
-	// This walk also meets the shell's panels, which an enumeration leaves out.
-	const most = 10000
-	above := h.Related(winapi.GWHWndPrev)
-	for n := 0; above != 0 && n < most; above, n = above.Related(winapi.GWHWndPrev), n+1 {
+	for _, above := range h.Above() {
 		if above.Visible() && above.Frame().Overlaps(frame) && !above.Cloaked() && above.Class() != spriteClass && !holds(owner, above) {
 			return errors.New("another window covers it")
 		}

@@ -16,7 +16,7 @@ import (
 func (b *backend) Checks(ctx context.Context, _ bool) []desktop.Check {
 	version := windows.RtlGetVersion()
 	release := desktop.Check{Ability: "windows", OK: true, Detail: fmt.Sprintf("Windows %d.%d build %d", version.MajorVersion, version.MinorVersion, version.BuildNumber)}
-	if windows.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version").Find() == nil {
+	if underWine() {
 		release.Detail += ", under Wine"
 	}
 
@@ -45,4 +45,8 @@ func (b *backend) Checks(ctx context.Context, _ bool) []desktop.Check {
 		Ability: desktop.AbilityBackgroundInput, OK: true,
 		Detail: "element actions, and posted messages for classic apps; Chromium, Firefox, WPF and XAML apps take element actions only",
 	}}
+}
+
+func underWine() bool {
+	return windows.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version").Find() == nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -77,10 +78,14 @@ func (b *backend) focusControl(h, control winapi.HWND) {
 	}
 }
 
-// bringForward asks for h to be the foreground window. Windows grants that to
-// the thread that has the foreground, and to whoever shares its input.
+// bringForward asks for h to be the foreground window. Windows grants that to the
+// process that sent the last input, and to whoever shares the input of the
+// foreground's thread. The input here neither moves nor presses anything.
 func bringForward(h winapi.HWND) {
-	if winapi.SetForegroundWindow.Bool(uintptr(h)) {
+	if winapi.SetForegroundWindow.Bool(uintptr(h)) ||
+		send(winapi.Input{Type: winapi.InputMouse}) == nil && winapi.SetForegroundWindow.Bool(uintptr(h)) {
+		// A window that was already its thread's active one may stay where it is.
+		winapi.BringWindowToTop.Call(uintptr(h))
 		return
 	}
 	attached(winapi.Foreground(), func() {
@@ -89,14 +94,31 @@ func bringForward(h winapi.HWND) {
 	})
 }
 
-// keepForeground runs f, and gives the foreground back if h's app took it meanwhile.
-func keepForeground(h winapi.HWND, f func() error) error {
-	before := winapi.Foreground()
+// keepInPlace runs f, and undoes it if h's app meanwhile took the foreground or
+// raised h. A control that is clicked asks for the focus, which does both.
+func keepInPlace(h winapi.HWND, f func() error) error {
+	before, cover := winapi.Foreground(), coverOf(h)
 	err := f()
-	if now := winapi.Foreground(); now != before && now.PID() == h.PID() && before.Visible() && !holds(h, before) {
+	if holds(h, before) {
+		return err
+	}
+	if now := winapi.Foreground(); now != before && now.PID() == h.PID() && before.Visible() {
 		bringForward(before)
 	}
+	if cover.Visible() && !holds(h, winapi.Foreground()) && !slices.Contains(h.Above(), cover) {
+		winapi.SetWindowPos.Call(uintptr(h), uintptr(cover), 0, 0, 0, 0, winapi.SWPNoMove|winapi.SWPNoSize|winapi.SWPNoActivate)
+	}
 	return err
+}
+
+// coverOf returns the nearest window that h could be raised above, or zero.
+func coverOf(h winapi.HWND) winapi.HWND {
+	for _, above := range h.Above() {
+		if above.Visible() && above.Related(winapi.GWOwner) != h && above.ExStyle()&winapi.WSExTopmost == h.ExStyle()&winapi.WSExTopmost {
+			return above
+		}
+	}
+	return 0
 }
 
 // activationTimeout is how long an app that answers may take to become active.

@@ -5,10 +5,8 @@ package win32
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"unsafe"
@@ -31,6 +29,9 @@ const (
 // Launch needs no switch for accessibility: an app turns it on when first asked.
 // Whether a second start makes a new instance is the app's own choice.
 func (b *backend) Launch(ctx context.Context, app desktop.App, opts desktop.LaunchOptions) (int, error) {
+	if len(opts.Files) > 0 {
+		return 0, desktop.Unsupported.Errorf("Windows passes no descriptors to an app. Start it without them")
+	}
 	args := slices.Concat(opts.Args, opts.Open)
 	if strings.ContainsRune(strings.Join(args, ""), 0) {
 		return 0, desktop.InvalidArguments.Errorf("an argument holds a NUL character. Leave it out")
@@ -39,7 +40,7 @@ func (b *backend) Launch(ctx context.Context, app desktop.App, opts desktop.Laun
 		args[i] = windows.EscapeArg(arg)
 	}
 	return com.Run(ctx, &b.lanes, "launch", func() (int, error) {
-		pid, err := launch(app.Path, strings.Join(args, " "), opts.Files)
+		pid, err := launch(app.Path, strings.Join(args, " "))
 		switch {
 		case errors.Is(err, windows.ERROR_ELEVATION_REQUIRED):
 			return 0, desktop.PermissionMissing.Errorf("%s must run as an administrator. Ask the person to start it", app.Name)
@@ -50,7 +51,7 @@ func (b *backend) Launch(ctx context.Context, app desktop.App, opts desktop.Laun
 	})
 }
 
-func launch(path, arguments string, files []*os.File) (int, error) {
+func launch(path, arguments string) (int, error) {
 	if id, packaged := strings.CutPrefix(path, appsFolder); packaged {
 		return activatePackage(id, arguments)
 	}
@@ -62,7 +63,7 @@ func launch(path, arguments string, files []*os.File) (int, error) {
 		return 0, errors.New("it is not a program")
 	}
 	target.arguments = strings.TrimSpace(target.arguments + " " + arguments)
-	return start(target, files)
+	return start(target)
 }
 
 func activatePackage(id, arguments string) (int, error) {
@@ -74,20 +75,11 @@ func activatePackage(id, arguments string) (int, error) {
 	return activator.Int(slotActivate, uintptr(unsafe.Pointer(winapi.Wide(id))), uintptr(unsafe.Pointer(winapi.Wide(arguments))), noErrorUI)
 }
 
-// start calls CreateProcess itself, since os/exec can neither keep a window from
-// the focus nor pass descriptors.
-func start(target link, files []*os.File) (int, error) {
-	startup := &windows.StartupInfoEx{StartupInfo: windows.StartupInfo{Flags: windows.STARTF_USESHOWWINDOW, ShowWindow: windows.SW_SHOWNOACTIVATE}}
-	startup.Cb = uint32(unsafe.Sizeof(startup.StartupInfo))
-	var flags uint32 = windows.CREATE_NEW_CONSOLE | windows.CREATE_DEFAULT_ERROR_MODE
-	if len(files) > 0 {
-		done, err := bequeath(startup, files)
-		if err != nil {
-			return 0, err
-		}
-		defer done()
-		flags |= windows.EXTENDED_STARTUPINFO_PRESENT
-	}
+// start calls CreateProcess itself, since os/exec cannot keep a window from the focus.
+func start(target link) (int, error) {
+	startup := &windows.StartupInfo{Flags: windows.STARTF_USESHOWWINDOW, ShowWindow: windows.SW_SHOWNOACTIVATE}
+	startup.Cb = uint32(unsafe.Sizeof(*startup))
+	const flags = windows.CREATE_NEW_CONSOLE | windows.CREATE_DEFAULT_ERROR_MODE
 	home, _ := os.UserHomeDir()
 	if _, err := os.Stat(target.directory); err != nil {
 		target.directory = cmp.Or(home, ".")
@@ -97,7 +89,7 @@ func start(target link, files []*os.File) (int, error) {
 	// A host may keep us in a job that ends with it, and may not let anything leave.
 	for _, leaveJob := range []uint32{windows.CREATE_BREAKAWAY_FROM_JOB, 0} {
 		err = windows.CreateProcess(winapi.Wide(target.program), winapi.Wide(windows.EscapeArg(target.program)+" "+target.arguments),
-			nil, nil, len(files) > 0, flags|leaveJob, nil, winapi.Wide(target.directory), &startup.StartupInfo, &process)
+			nil, nil, false, flags|leaveJob, nil, winapi.Wide(target.directory), startup, &process)
 		if !errors.Is(err, windows.ERROR_ACCESS_DENIED) {
 			break
 		}
@@ -106,43 +98,4 @@ func start(target link, files []*os.File) (int, error) {
 		return 0, err
 	}
 	return int(process.ProcessId), errors.Join(windows.CloseHandle(process.Thread), windows.CloseHandle(process.Process))
-}
-
-// runtimeFields is the start of a STARTUPINFOW, with the two fields that x/sys hides.
-type runtimeFields struct {
-	_     [66]byte
-	size  uint16
-	table *byte
-}
-
-// bequeath makes files, and nothing else, the new process's descriptors from 3
-// up. The C runtime reads them from a table: a count, a flag byte for each
-// descriptor, and then the handles.
-func bequeath(startup *windows.StartupInfoEx, files []*os.File) (done func(), err error) {
-	const standard, openPipe = 3, 0x01 | 0x08
-	table := binary.LittleEndian.AppendUint32(nil, uint32(standard+len(files)))
-	table = slices.Concat(table, make([]byte, standard), slices.Repeat([]byte{openPipe}, len(files)), slices.Repeat([]byte{0xFF}, 8*standard))
-	var handles []windows.Handle
-	for _, f := range files {
-		h := windows.Handle(f.Fd())
-		if err := windows.SetHandleInformation(h, windows.HANDLE_FLAG_INHERIT, windows.HANDLE_FLAG_INHERIT); err != nil {
-			return nil, err
-		}
-		handles, table = append(handles, h), binary.LittleEndian.AppendUint64(table, uint64(h))
-	}
-	attributes, err := windows.NewProcThreadAttributeList(1)
-	if err != nil {
-		return nil, err
-	}
-	if err := attributes.Update(windows.PROC_THREAD_ATTRIBUTE_HANDLE_LIST, unsafe.Pointer(&handles[0]), uintptr(len(handles))*unsafe.Sizeof(handles[0])); err != nil {
-		attributes.Delete()
-		return nil, err
-	}
-	fields := (*runtimeFields)(unsafe.Pointer(startup))
-	fields.size, fields.table = uint16(len(table)), &table[0]
-	startup.Cb, startup.ProcThreadAttributeList = uint32(unsafe.Sizeof(*startup)), attributes.List()
-	return func() {
-		attributes.Delete()
-		runtime.KeepAlive(files)
-	}, nil
 }

@@ -21,7 +21,16 @@ const (
 	// A packaged app draws into a core window inside a frame of another process.
 	frameClass = "ApplicationFrameWindow"
 	coreClass  = "Windows.UI.Core.CoreWindow"
+	// A ghost stands in for a frozen window. It shows that window's title and
+	// pixels under the name of another program, which no exclusion would match.
+	ghostClass = "Ghost"
 )
+
+// promptClasses ask for a credential or a permission. They may run inside the app
+// that wants it, and are listed under promptProgram whoever shows them.
+var promptClasses = []string{"Credential Dialog Xaml Host", "Shell_SystemDialog"}
+
+const promptProgram = "CredentialUIBroker.exe"
 
 // shellClasses are the taskbars, the desktop, and the task and start views.
 var shellClasses = []string{
@@ -44,15 +53,21 @@ func (b *backend) Windows(context.Context) ([]desktop.Window, error) {
 			ID: desktop.WindowID(uint32(h)), PID: appOf(h, all), Title: h.Title(), Bounds: bounds(h), Placed: true,
 			Minimized: h.Minimized(), OtherSpace: h.Cloaked(), Active: holds(h, foreground),
 		}
+		if w.PID == 0 {
+			continue // No exclusion could match it.
+		}
 		if _, known := programs[w.PID]; !known {
 			programs[w.PID] = programName(w.PID)
 		}
-		w.AppID = programs[w.PID]
+		class := h.Class()
+		if w.AppID = programs[w.PID]; slices.Contains(promptClasses, class) {
+			w.AppID = promptProgram
+		}
 		w.App = strings.TrimSuffix(w.AppID, filepath.Ext(w.AppID))
 		if owner := h.Related(winapi.GWOwner); owner != 0 && listed(owner) {
 			w.Kind, w.Owner, w.Modal = desktop.DialogWindow, desktop.WindowID(uint32(owner)), !owner.Enabled()
 		}
-		if class := h.Class(); slices.Contains(shellClasses, class) {
+		if slices.Contains(shellClasses, class) {
 			w.Kind = desktop.ShellWindow
 		} else if class == dialogClass {
 			w.Kind = desktop.DialogWindow
@@ -75,7 +90,7 @@ func listed(h winapi.HWND) bool {
 			return false
 		}
 	}
-	return slices.Contains(shellClasses, class) || class != spriteClass && !isPopup(h)
+	return slices.Contains(shellClasses, class) || class != spriteClass && class != ghostClass && !isPopup(h)
 }
 
 // isPopup reports whether h is a menu, a list or a tip.
@@ -85,7 +100,7 @@ func isPopup(h winapi.HWND) bool {
 		return true
 	}
 	framed := style&winapi.WSCaption == winapi.WSCaption || style&(winapi.WSSysMenu|winapi.WSThickFrame) != 0
-	if framed || extended&winapi.WSExAppWindow != 0 || class == dialogClass {
+	if framed || extended&winapi.WSExAppWindow != 0 || class == dialogClass || slices.Contains(promptClasses, class) {
 		return false
 	}
 	return extended&(winapi.WSExToolWindow|winapi.WSExNoActivate) != 0 || h.Related(winapi.GWOwner) != 0 && h.Title() == ""
@@ -101,11 +116,18 @@ func holds(h, other winapi.HWND) bool {
 	}
 	for owner := other.Related(winapi.GWOwner); owner != 0; owner = owner.Related(winapi.GWOwner) {
 		if !isPopup(owner) {
-			return owner.Root() == h
+			// Any program may name an owner, as a password manager does for its list of logins.
+			return owner.Root() == h && drawsIn(h, other.PID())
 		}
 	}
 	// A menu may have no owner. It is then that of its thread's focused window.
 	return other.Thread() == h.Thread() && h.Focus().Root() == h
+}
+
+// drawsIn reports whether a process has a window at or below h, as an embedded
+// browser or a packaged app has.
+func drawsIn(h winapi.HWND, pid int) bool {
+	return h.PID() == pid || slices.ContainsFunc(h.Children(), func(child winapi.HWND) bool { return drawsIn(child, pid) })
 }
 
 // popups lists h's open menus and lists from back to front.
@@ -138,7 +160,7 @@ func coreWindow(frame winapi.HWND) winapi.HWND {
 	return 0
 }
 
-// appOf returns the pid of the app that a window shows.
+// appOf returns the pid of the app that a window shows, or zero for an empty frame.
 func appOf(h winapi.HWND, all []winapi.HWND) int {
 	if h.Class() != frameClass {
 		return h.PID()
@@ -146,19 +168,21 @@ func appOf(h winapi.HWND, all []winapi.HWND) int {
 	if core := coreWindow(h); core != 0 {
 		return core.PID()
 	}
-	// While its frame is minimized, a core window stands alone under the same title.
+	// While its frame is minimized, a core window stands alone. Its title is the
+	// app's name, which the frame's ends in.
 	for _, other := range all {
-		if other.Class() == coreClass && other.Title() == h.Title() {
+		if title := other.Title(); other.Class() == coreClass && title != "" && strings.HasSuffix(h.Title(), title) {
 			return other.PID()
 		}
 	}
-	return h.PID()
+	return 0
 }
 
-// handle returns w's handle if it still names that window. Windows reuses handles.
+// handle returns w's handle if it still names that window. Windows reuses
+// handles, and gives the frame of a packaged app to the next one.
 func handle(w desktop.Window) (winapi.HWND, error) {
 	h := winapi.HWND(w.ID)
-	if !h.Visible() || w.PID != 0 && h.PID() != w.PID && h.Class() != frameClass {
+	if !h.Visible() || w.PID != 0 && h.PID() != w.PID && appOf(h, winapi.TopLevel()) != w.PID {
 		return 0, desktop.WindowGone.Errorf("window %d has closed. Call list_windows", w.ID)
 	}
 	return h, nil

@@ -47,7 +47,7 @@ func (in *postedInput) run(ctx context.Context, f func(*winapi.Sender) error) er
 		if s.Send(in.h, winapi.WMNull, 0, 0); s.Err() != nil {
 			return s.Err()
 		}
-		return keepForeground(in.h, func() error {
+		return keepInPlace(in.h, func() error {
 			if err := f(s); err != nil {
 				return err
 			}
@@ -148,7 +148,7 @@ func withModifiers(s *winapi.Sender, target winapi.HWND, mods desktop.Modifier, 
 	if mods == 0 && len(heldModifiers()) == 0 {
 		return f()
 	}
-	if mods != 0 && winapi.Foreground().Thread() == target.Thread() || !attached(target, func() {
+	if winapi.Foreground().Thread() == target.Thread() || !attached(target, func() {
 		winapi.GetKeyboardState.Call(uintptr(unsafe.Pointer(&state)))
 		changed := state
 		for _, m := range modifierKeys {

@@ -69,7 +69,7 @@ func processEntry(pid int) (windows.ProcessEntry32, bool) {
 func integrity(token windows.Token) (uint32, error) {
 	var info [16]uint64 // a TOKEN_MANDATORY_LABEL and its SID
 	var size uint32
-	if err := windows.GetTokenInformation(token, windows.TokenIntegrityLevel, (*byte)(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info)), &size); err != nil {
+	if err := winapi.GetTokenInformation.Do(uintptr(token), windows.TokenIntegrityLevel, uintptr(unsafe.Pointer(&info)), unsafe.Sizeof(info), uintptr(unsafe.Pointer(&size))); err != nil {
 		return 0, err
 	}
 	sid := (*windows.Tokenmandatorylabel)(unsafe.Pointer(&info)).Label.Sid

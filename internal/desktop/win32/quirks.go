@@ -26,12 +26,14 @@ type quirks struct {
 	ignores posting
 	// hangsAutomation means that a request for the whole subtree may never end.
 	hangsAutomation bool
+	// lazyPage means that it builds the tree of a page only once it has been asked.
+	lazyPage bool
 }
 
 var frameworks = []quirks{
 	// These read the real pointer and keyboard, or take keys only while active.
-	{classPrefix: "Chrome_", framework: "Chromium", ignores: postedAnything},
-	{classPrefix: "Mozilla", framework: "Firefox", ignores: postedAnything},
+	{classPrefix: "Chrome_", framework: "Chromium", ignores: postedAnything, lazyPage: true},
+	{classPrefix: "Mozilla", framework: "Firefox", ignores: postedAnything, lazyPage: true},
 	{classPrefix: "HwndWrapper", framework: "WPF", ignores: postedAnything},
 	{classPrefix: "Tk", framework: "Tk", ignores: postedKeys | postedChords},
 	{classPrefix: "gdk", framework: "GTK", ignores: postedPointer},

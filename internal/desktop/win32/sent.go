@@ -23,8 +23,9 @@ type sentInput struct {
 	h      winapi.HWND
 
 	held  []desktop.MouseButton
-	home  *image.Point // where the person's pointer was, once it has been moved
-	shift image.Point  // how far the current click was moved within its slack
+	lift  []winapi.Input // releases the modifiers of a click or drag
+	home  *image.Point   // where the person's pointer was, once it has been moved
+	shift image.Point    // how far the current click was moved within its slack
 }
 
 // send delivers the inputs in one piece, which nothing of the person's can come between.
@@ -75,26 +76,35 @@ func heldModifiers() []uint16 {
 	return keys
 }
 
-// around puts inputs between the presses and releases of exactly s's modifiers.
+// modifiers returns what leaves exactly s's modifiers down, and what releases them.
 // Those that the person holds are released and not pressed again: by then the
 // person may have let go, and the key would stay down.
-func (s stroke) around(inputs ...winapi.Input) []winapi.Input {
-	var before, after []winapi.Input
+func (s stroke) modifiers() (press, release []winapi.Input) {
 	if held := heldModifiers(); len(held) > 0 {
-		// Alt or the Windows key opens a menu if it is released with no key since.
-		const unassigned = 0xE8
-		before = append(before, s.input(unassigned, 0), s.input(unassigned, winapi.KeyEventFKeyUp))
+		press = s.keepMenusShut()
 		for _, key := range held {
-			before = append(before, s.input(key, winapi.KeyEventFKeyUp))
+			press = append(press, s.input(key, winapi.KeyEventFKeyUp))
 		}
 	}
 	for _, m := range modifierKeys {
 		if s.mods.Has(m.mod) {
-			before = append(before, s.input(m.left, 0))
-			after = slices.Insert(after, 0, s.input(m.left, winapi.KeyEventFKeyUp))
+			press = append(press, s.input(m.left, 0))
+			release = slices.Insert(release, 0, s.input(m.left, winapi.KeyEventFKeyUp))
 		}
 	}
-	return slices.Concat(before, inputs, after)
+	return press, release
+}
+
+// keepMenusShut taps a key that means nothing. Alt or the Windows key opens a menu
+// if it is released with no key since.
+func (s stroke) keepMenusShut() []winapi.Input {
+	const unassigned = 0xE8
+	return []winapi.Input{s.input(unassigned, 0), s.input(unassigned, winapi.KeyEventFKeyUp)}
+}
+
+func (s stroke) around(inputs ...winapi.Input) []winapi.Input {
+	press, release := s.modifiers()
+	return slices.Concat(press, inputs, release)
 }
 
 func (in *sentInput) Key(ctx context.Context, c desktop.Chord) error {
@@ -140,15 +150,18 @@ func (in *sentInput) Pointer(ctx context.Context, events []desktop.PointerEvent)
 			return err
 		}
 	}
-	// The pointer may go home only once the app has read where it was.
-	return in.catchUp(ctx, in.h)
+	// The modifiers may come up, and the pointer go home, only once the app has read them.
+	if err := in.catchUp(ctx, in.h); err != nil || len(in.held) > 0 {
+		return err
+	}
+	return in.release()
 }
 
 func (in *sentInput) point(ctx context.Context, e desktop.PointerEvent, at image.Point) error {
 	if e.Kind == desktop.Up {
 		// The press may have closed the window or opened another, and the button must come up.
 		in.held = slices.DeleteFunc(in.held, func(b desktop.MouseButton) bool { return b == e.Button })
-		return send(stroke{mods: e.Mods}.around(moveTo(at), buttonInput(e.Button, false))...)
+		return send(moveTo(at), buttonInput(e.Button, false))
 	}
 	if err := in.check(ctx); err != nil {
 		return err
@@ -159,7 +172,7 @@ func (in *sentInput) point(ctx context.Context, e desktop.PointerEvent, at image
 	if home, err := pointerPosition(); err == nil && in.home == nil {
 		in.home = &home
 	}
-	inputs := []winapi.Input{moveTo(at)}
+	inputs := append(in.hold(e.Mods), moveTo(at))
 	if e.Kind == desktop.Down {
 		in.held, inputs = append(in.held, e.Button), append(inputs, buttonInput(e.Button, true))
 		in.clicks.note(at)
@@ -167,10 +180,33 @@ func (in *sentInput) point(ctx context.Context, e desktop.PointerEvent, at image
 	for _, turn := range wheelTurns(e.Notches) {
 		inputs = append(inputs, winapi.Input{Type: winapi.InputMouse, Flags: turn.flag, Data: uint32(turn.delta)})
 	}
-	if err := send(stroke{mods: e.Mods}.around(inputs...)...); err != nil || e.Kind != desktop.Move {
+	if err := send(inputs...); err != nil || e.Kind != desktop.Move {
 		return err
 	}
 	return in.catchUp(ctx, in.h) // Moves that wait in the queue are merged into one.
+}
+
+// hold returns what presses mods, unless they are down. They stay so from the first
+// event of a click or drag to its last.
+func (in *sentInput) hold(mods desktop.Modifier) (press []winapi.Input) {
+	if in.lift == nil {
+		s := stroke{mods: mods, layout: windows.GetKeyboardLayout(0)}
+		if press, in.lift = s.modifiers(); mods.Has(desktop.Alt | desktop.Meta) {
+			in.lift = append(s.keepMenusShut(), in.lift...)
+		}
+	}
+	return press
+}
+
+// release lets go of every button and modifier.
+func (in *sentInput) release() error {
+	var inputs []winapi.Input
+	for _, b := range in.held {
+		inputs = append(inputs, buttonInput(b, false))
+	}
+	inputs = append(inputs, in.lift...)
+	in.held, in.lift = nil, nil
+	return send(inputs...)
 }
 
 // moveTo aims at the middle of a pixel, in 65536ths of all the screens.
@@ -195,15 +231,11 @@ func buttonInput(b desktop.MouseButton, down bool) winapi.Input {
 }
 
 func (in *sentInput) Close() error {
-	var releases []winapi.Input
-	for _, b := range in.held {
-		releases = append(releases, buttonInput(b, false))
-	}
-	err := send(releases...)
+	err := in.release()
 	if in.home != nil {
 		winapi.SetCursorPos.Call(uintptr(in.home.X), uintptr(in.home.Y))
 	}
-	in.held, in.home = nil, nil
+	in.home = nil
 	return err
 }
 

@@ -51,7 +51,7 @@ func (system) Locked(context.Context) (bool, error) {
 	if !winapi.WTSQuerySessionInformation.Bool(0, currentSession, sessionInfoEx, uintptr(unsafe.Pointer(&info)), uintptr(unsafe.Pointer(&size))) {
 		return false, nil
 	}
-	defer windows.WTSFreeMemory(uintptr(unsafe.Pointer(info)))
+	defer winapi.WTSFreeMemory.Call(uintptr(unsafe.Pointer(info)))
 	return uintptr(size) >= unsafe.Sizeof(*info) && info.Level == 1 && (info.Flags == sessionLocked || info.State != windows.WTSActive), nil
 }
 

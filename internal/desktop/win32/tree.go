@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/win32/com"
@@ -39,7 +40,7 @@ func inWindow[T any](ctx context.Context, b *backend, w desktop.Window, kind str
 
 func (b *backend) Tree(ctx context.Context, w desktop.Window, opts desktop.TreeOptions) (*desktop.Element, error) {
 	return inWindow(ctx, b, w, "read", func(scope winapi.Scope) (*desktop.Element, error) {
-		root, err := b.readAll(ctx, scope, opts)
+		root, err := b.readAwake(ctx, w, scope, opts)
 		if err != nil {
 			return nil, err
 		}
@@ -57,6 +58,51 @@ func (b *backend) Tree(ctx context.Context, w desktop.Window, opts desktop.TreeO
 		}
 		return root, nil
 	})
+}
+
+// wakeLimit is how long a browser gets to build its first tree.
+const wakeLimit = time.Second
+
+// readAwake waits for the page of a browser that has not been asked before.
+func (b *backend) readAwake(ctx context.Context, w desktop.Window, scope winapi.Scope, opts desktop.TreeOptions) (*desktop.Element, error) {
+	if !quirksOf(scope.Window).lazyPage {
+		return b.readAll(ctx, scope, opts)
+	}
+	if _, woken := b.woken.LoadOrStore([2]int64{int64(w.PID), started(w.PID)}, true); woken {
+		return b.readAll(ctx, scope, opts)
+	}
+	changed := make(chan struct{}, 1)
+	stop, err := b.Watch(ctx, w, func(desktop.Event) {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	waiting, cancel := context.WithTimeout(ctx, wakeLimit)
+	defer cancel()
+	for {
+		last := waiting.Err() != nil
+		if root, err := b.readAll(ctx, scope, opts); err != nil || last || hasPage(root) {
+			return root, err
+		}
+		select {
+		case <-changed:
+		case <-waiting.Done():
+		}
+	}
+}
+
+func hasPage(root *desktop.Element) bool {
+	for e := range root.All() {
+		if e.Role == desktop.Document && len(e.Children) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *backend) readAll(ctx context.Context, scope winapi.Scope, opts desktop.TreeOptions) (*desktop.Element, error) {
@@ -97,7 +143,7 @@ func (b *backend) Act(ctx context.Context, w desktop.Window, ref desktop.Ref, a 
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		return nil, keepForeground(scope.Window, func() error {
+		return nil, keepInPlace(scope.Window, func() error {
 			if err := l.act(a, text); err != nil {
 				return err
 			}

@@ -129,6 +129,9 @@ const drainLimit = 250 * time.Millisecond
 // posted ones and real input. But a thread paints only when its queue is empty,
 // so drain marks one pixel for repainting and asks until that has happened.
 func drain(s *winapi.Sender, h winapi.HWND) error {
+	if core := coreWindow(h); core != 0 {
+		s.Send(core, winapi.WMNull, 0, 0) // Its frame answers even while a packaged app is frozen.
+	}
 	painter, pixel := paintablePixel(h)
 	winapi.RedrawWindow.Call(uintptr(painter), uintptr(unsafe.Pointer(&pixel)), 0, winapi.RDWInvalidate|winapi.RDWNoChildren)
 	s.Send(h, winapi.WMNull, 0, 0)

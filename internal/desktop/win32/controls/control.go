@@ -40,7 +40,7 @@ func kindOf(h winapi.HWND) kind {
 	switch class := strings.ToLower(h.Class()); {
 	case strings.HasPrefix(class, "richedit"), strings.HasPrefix(class, "windowsforms10.richedit"):
 		return richEdit
-	case strings.HasPrefix(class, "windowsforms10.edit."):
+	case strings.HasPrefix(class, "windowsforms10.edit."), strings.EqualFold(h.BaseClass(), "edit"):
 		return edit
 	default:
 		return kinds[class]
@@ -84,11 +84,13 @@ func (c control) text() string { return winapi.String(c.units(shape.TreeValue)) 
 // label returns the text of the static control just before a field, which is
 // how a dialog names its fields.
 func (c control) label() string {
-	if parent := c.at(c.Parent()); parent.kind == comboBox {
+	if parent := c.at(c.Parent()); parent.kind == comboBox || parent.Class() == "ComboBoxEx32" {
 		return parent.label()
 	}
 	if before := c.at(c.Related(winapi.GWHWndPrev)); before.kind == static && before.Visible() {
-		return shape.Label(before.text())
+		var e desktop.Element
+		before.describeStatic(&e)
+		return e.Name
 	}
 	return ""
 }
@@ -106,10 +108,7 @@ func (c control) element(limit int) *desktop.Element {
 	case edit, richEdit:
 		c.describeEdit(e, limit)
 	case static:
-		e.Role, e.Name = desktop.Text, shape.Lines(c.text())
-		if c.style&winapi.SSNoPrefix == 0 && !strings.Contains(e.Name, "\t") {
-			e.Name = shape.Label(e.Name)
-		}
+		c.describeStatic(e)
 	case comboBox:
 		c.describeComboBox(e)
 	case listBox:
@@ -132,6 +131,18 @@ func (c control) element(limit int) *desktop.Element {
 	}
 	c.disable(e)
 	return e
+}
+
+func (c control) describeStatic(e *desktop.Element) {
+	// A picture answers with its handle where the text would be.
+	if shows := c.style & winapi.SSTypeMask; shows == winapi.SSIcon || shows == winapi.SSBitmap {
+		e.Role = desktop.Image
+		return
+	}
+	e.Role, e.Name = desktop.Text, shape.Lines(c.text())
+	if c.style&winapi.SSNoPrefix == 0 && !strings.Contains(e.Name, "\t") {
+		e.Name = shape.Label(e.Name)
+	}
 }
 
 // disable marks e if its control takes no input. A message would get past that,

@@ -23,15 +23,23 @@ func MenuBar(s *winapi.Sender, scope winapi.Scope, whole bool) *desktop.Element 
 	return bar
 }
 
+// A command is the message that choosing an item posts.
+type command struct {
+	message        uint32
+	wParam, lParam uintptr
+}
+
 // menuBar also returns each item's command.
-func (c control) menuBar(whole bool) (*desktop.Element, map[desktop.Ref]int) {
+func (c control) menuBar(whole bool) (*desktop.Element, map[desktop.Ref]command) {
 	menu := winapi.GetMenu.Call(uintptr(c.HWND))
 	if menu == 0 || winapi.GetMenuItemCount.Int(menu) <= 0 {
 		return nil, nil
 	}
 	ref, _ := Ref(c.HWND)
 	bar := &desktop.Element{Ref: ref + "/menu", Role: desktop.MenuBar, Caret: -1, End: -1}
-	r := menuReading{control: c, whole: whole, commands: map[desktop.Ref]int{}}
+	r := menuReading{control: c, whole: whole, commands: map[desktop.Ref]command{}}
+	info := winapi.MenuInfo{Size: uint32(unsafe.Sizeof(winapi.MenuInfo{})), Mask: winapi.MIMStyle}
+	r.byPosition = winapi.GetMenuInfo.Bool(menu, uintptr(unsafe.Pointer(&info))) && info.Style&winapi.MNSNotifyByPos != 0
 	if whole {
 		c.send(winapi.WMInitMenu, menu, 0)
 	}
@@ -41,8 +49,9 @@ func (c control) menuBar(whole bool) (*desktop.Element, map[desktop.Ref]int) {
 
 type menuReading struct {
 	control
-	whole    bool
-	commands map[desktop.Ref]int
+	whole      bool
+	byPosition bool // the app goes by an item's place, not by its id
+	commands   map[desktop.Ref]command
 }
 
 func (r menuReading) items(parent *desktop.Element, menu uintptr, depth int) {
@@ -76,7 +85,10 @@ func (r menuReading) items(parent *desktop.Element, menu uintptr, depth int) {
 		r.disable(e)
 		switch {
 		case info.Submenu == 0 && !e.State.Has(desktop.Disabled):
-			e.Actions, r.commands[e.Ref] = desktop.Press, int(info.ID)
+			e.Actions, r.commands[e.Ref] = desktop.Press, command{winapi.WMCommand, winapi.Words(int(info.ID), 0), 0}
+			if r.byPosition {
+				r.commands[e.Ref] = command{winapi.WMMenuCommand, uintptr(i), menu}
+			}
 		case info.Submenu != 0 && r.whole && depth < maxMenuDepth:
 			// An app fills a menu and greys its items when told that it is about to open.
 			r.send(winapi.WMInitMenuPopup, info.Submenu, uintptr(i))

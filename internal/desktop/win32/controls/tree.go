@@ -62,7 +62,8 @@ type Live struct {
 	Window winapi.HWND
 
 	control control
-	item    int // its position in a list, or its command in a menu
+	item    int     // its position in a list
+	command command // of a menu item
 }
 
 // Find reads one element in full. It returns nil and no error if that is gone.
@@ -78,7 +79,7 @@ func Find(ctx context.Context, scope winapi.Scope, ref desktop.Ref) (*Live, erro
 		l.Element = c.element(desktop.MaxValue)
 	} else if i, err := strconv.Atoi(part); err != nil {
 		bar, commands := c.menuBar(true)
-		l.Element, l.item = shape.Find(bar, ref), commands[ref]
+		l.Element, l.command = shape.Find(bar, ref), commands[ref]
 	} else if count := c.itemCount(); i >= 0 && i < count {
 		first, last := c.shown(count)
 		l.Element, l.item = c.item(i, i >= first && i < last), i
@@ -99,7 +100,7 @@ func (l *Live) Act(a desktop.Action, text string) error {
 	case !l.Actions.Has(a):
 		return desktop.NotActionable.Errorf("the %s does not offer that action now. Read the window again", l.Role)
 	case l.Role == desktop.MenuItem:
-		err = winapi.Refusal(c.Post(winapi.WMCommand, winapi.Words(l.item, 0), 0))
+		err = winapi.Refusal(c.Post(l.command.message, l.command.wParam, l.command.lParam))
 	case a == desktop.Reveal:
 		c.send(winapi.LBSetTopIndex, uintptr(l.item), 0)
 	case c.kind == listBox || c.kind == comboBox:

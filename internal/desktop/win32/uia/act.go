@@ -40,6 +40,9 @@ func (c *Client) Find(scope winapi.Scope, ref desktop.Ref) (*Live, error) {
 	}
 	l := &Live{object: object, node: load(object), done: done}
 	l.Element, l.Window = l.node.element(scope, desktop.MaxValue), l.node.window()
+	if strings.Contains(string(ref), placeMark) {
+		l.Ref = ref
+	}
 	// A browser's tab takes its elements along to another window.
 	host := c.host(object)
 	if l.Ref != ref || host != 0 && (!scope.Owns(host) || !host.Visible()) {

@@ -36,16 +36,11 @@ type Client struct {
 }
 
 // Open connects to the system's UI Automation.
-func Open() (*Client, error) {
+func Open() (_ *Client, err error) {
 	automation, err := com.Create(classAutomation, iidAutomation)
 	if err != nil {
 		return nil, fmt.Errorf("creating UI Automation: %w", err)
 	}
-	return New(automation)
-}
-
-// New takes over an IUIAutomation2.
-func New(automation *com.Object) (_ *Client, err error) {
 	c := &Client{automation: automation}
 	defer func() {
 		if err != nil {

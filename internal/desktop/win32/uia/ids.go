@@ -54,7 +54,7 @@ const (
 	collapsed     = 0 // ExpandCollapseState_Collapsed
 	leafNode      = 3 // ExpandCollapseState_LeafNode
 
-	headingNone = 80050 // HeadingLevel_None
+	headingNone = 80050 // It is HeadingLevel_None, which the headers lack.
 )
 
 const (
@@ -123,6 +123,7 @@ const (
 	typeWindow      = 50032 // UIA_WindowControlTypeId
 	typeHeaderItem  = 50035 // UIA_HeaderItemControlTypeId
 	typeTable       = 50036 // UIA_TableControlTypeId
+	typeTitleBar    = 50037 // UIA_TitleBarControlTypeId
 	typeSeparator   = 50038 // UIA_SeparatorControlTypeId
 	typeAppBar      = 50040 // UIA_AppBarControlTypeId
 )

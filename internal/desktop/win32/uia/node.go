@@ -17,6 +17,9 @@ import (
 // Prefix starts every ref of this package.
 const Prefix = "uia:"
 
+// placeMark is in the ref of an element that has no id, or shares it with another.
+const placeMark = "/"
+
 // cached lists the properties of a request. That of a pattern is absent from an
 // element without the pattern, which saves asking for the pattern itself.
 var cached = []int{
@@ -131,6 +134,9 @@ func (n node) state(role desktop.Role) desktop.State {
 func (n node) element(scope winapi.Scope, limit int) *desktop.Element {
 	role := n.role()
 	e := &desktop.Element{Ref: n.ref(), Role: role, Name: n.text(propName), State: n.state(role), Caret: -1, End: -1}
+	if e.State.Has(desktop.Offscreen) && scope.Window.Minimized() {
+		e.State &^= desktop.Offscreen // Everything then counts as off screen.
+	}
 	if r, _ := n[propBounds].([]float64); len(r) == 4 {
 		e.Bounds = scope.Local(image.Rect(int(r[0]), int(r[1]), int(r[0]+r[2]), int(r[1]+r[3])))
 	}

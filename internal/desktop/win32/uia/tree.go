@@ -33,7 +33,7 @@ func (c *Client) tree(scope winapi.Scope, opts desktop.TreeOptions, menuBar *des
 		return nil, refusal(err)
 	case err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrEmpty, err)
-	case root == nil || len(root.Children) == 0:
+	case root == nil || !slices.ContainsFunc(root.Children, func(e *desktop.Element) bool { return e != r.titleBar }):
 		return nil, ErrEmpty
 	}
 	// A popup may have come with its owner already, or have closed by now.
@@ -55,9 +55,11 @@ type reading struct {
 	opts    desktop.TreeOptions
 	menuBar *desktop.Element
 
-	seen     elements
-	sawFocus bool
-	focus    *desktop.Element // the element of scope.Focus
+	seen       elements
+	titleBar   *desktop.Element // which Windows describes for an app that tells nothing
+	inTitleBar bool
+	sawFocus   bool
+	focus      *desktop.Element // the element of scope.Focus
 }
 
 func (r *reading) window(h winapi.HWND) (*desktop.Element, error) {
@@ -75,15 +77,19 @@ func (r *reading) window(h winapi.HWND) (*desktop.Element, error) {
 		return nil, err
 	}
 	defer snapshot.Release()
-	return r.element(snapshot), nil
+	return r.element(snapshot, desktop.Ref(fmt.Sprint(Prefix, h, placeMark))), nil
 }
 
-// element returns nil for what does not belong in the tree.
-func (r *reading) element(o *com.Object) *desktop.Element {
+// element returns nil for what does not belong in the tree. place is its ref if it
+// has no id of its own.
+func (r *reading) element(o *com.Object, place desktop.Ref) *desktop.Element {
 	n := load(o)
 	// UI Automation hangs a window's dialogs below it.
-	if h := n.window(); h != 0 && !r.scope.Owns(h) || r.seen[n.ref()] != nil {
+	if h := n.window(); h != 0 && (!r.scope.Owns(h) || r.seen[n.ref()] != nil) {
 		return nil
+	}
+	if n[propType] == typeMenuBar && r.inTitleBar {
+		return nil // The system menu would pass for the app's menu bar, whose id it may share.
 	}
 	if n[propType] == typeMenuBar && n.text(propAutomationID) == "MenuBar" && r.menuBar != nil {
 		bar := r.menuBar
@@ -91,9 +97,10 @@ func (r *reading) element(o *com.Object) *desktop.Element {
 		return bar
 	}
 	e := n.element(r.scope, shape.TreeValue)
-	if e.Ref != "" {
-		r.seen[e.Ref] = o.Retain()
+	if e.Ref == "" || r.seen[e.Ref] != nil {
+		e.Ref = place
 	}
+	r.seen[e.Ref] = o.Retain()
 	r.sawFocus = r.sawFocus || e.State.Has(desktop.Focused)
 	if h := n.window(); h != 0 && h == r.scope.Focus && h != r.scope.Window {
 		r.focus = e
@@ -101,6 +108,10 @@ func (r *reading) element(o *com.Object) *desktop.Element {
 	// A password box's children may spell out its text.
 	if e.State.Has(desktop.Password) {
 		return e
+	}
+	if n[propType] == typeTitleBar {
+		r.titleBar, r.inTitleBar = e, true
+		defer func() { r.inTitleBar = false }()
 	}
 	r.children(o, e)
 	if n.is(propHasText) && !e.State.Has(desktop.Offscreen) {
@@ -119,7 +130,7 @@ func (r *reading) children(o *com.Object, e *desktop.Element) {
 	}
 	rows := map[*desktop.Element]int{}
 	each(array, func(child *com.Object) {
-		c := r.element(child)
+		c := r.element(child, desktop.Ref(fmt.Sprint(e.Ref, placeMark, len(e.Children))))
 		if c == nil {
 			return
 		}

@@ -16,6 +16,7 @@ const (
 	WMVScroll       = 0x0115
 	WMInitMenu      = 0x0116
 	WMInitMenuPopup = 0x0117
+	WMMenuCommand   = 0x0126
 	WMMouseMove     = 0x0200
 	WMLButtonDown   = 0x0201
 	WMLButtonUp     = 0x0202
@@ -79,12 +80,14 @@ const (
 	GWOwner       = 4
 	GWChild       = 5
 	SWPNoSize     = 0x01
+	SWPNoMove     = 0x02
 	SWPNoActivate = 0x10
 	SWPShowWindow = 0x40
 	RDWInvalidate = 0x01
 	RDWNoChildren = 0x40
 	ULWAlpha      = 2
 	ACSrcAlpha    = 1
+	ComplexRegion = 3
 	SrcCopy       = 0x00CC0020
 
 	PWRenderFullContent = 2
@@ -161,6 +164,9 @@ const (
 	BSAutoRadioButton = 9
 	BSTChecked        = 1
 	BSTIndeterminate  = 2
+	SSTypeMask        = 0x1F
+	SSIcon            = 3
+	SSBitmap          = 0x0E
 	SSNoPrefix        = 0x80
 )
 
@@ -221,12 +227,14 @@ const (
 
 // Menus.
 const (
-	MIIMState    = 0x0001
-	MIIMID       = 0x0002
-	MIIMSubmenu  = 0x0004
-	MIIMString   = 0x0040
-	MIIMFType    = 0x0100
-	MFTSeparator = 0x0800
-	MFSDisabled  = 0x0003
-	MFSChecked   = 0x0008
+	MIMStyle       = 0x0010
+	MNSNotifyByPos = 0x08000000
+	MIIMState      = 0x0001
+	MIIMID         = 0x0002
+	MIIMSubmenu    = 0x0004
+	MIIMString     = 0x0040
+	MIIMFType      = 0x0100
+	MFTSeparator   = 0x0800
+	MFSDisabled    = 0x0003
+	MFSChecked     = 0x0008
 )

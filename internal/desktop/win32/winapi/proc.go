@@ -79,6 +79,7 @@ var (
 	DefWindowProc                          = &Proc{DLL: "user32", Name: "DefWindowProcW"}
 	DestroyWindow                          = &Proc{DLL: "user32", Name: "DestroyWindow"}
 	DispatchMessage                        = &Proc{DLL: "user32", Name: "DispatchMessageW"}
+	EnumWindows                            = &Proc{DLL: "user32", Name: "EnumWindows"}
 	GetAncestor                            = &Proc{DLL: "user32", Name: "GetAncestor"}
 	GetAsyncKeyState                       = &Proc{DLL: "user32", Name: "GetAsyncKeyState"}
 	GetClassLongPtr                        = &Proc{DLL: "user32", Name: "GetClassLongPtrW"}
@@ -88,6 +89,7 @@ var (
 	GetMenuItemRect                        = &Proc{DLL: "user32", Name: "GetMenuItemRect"}
 	GetCursorPos                           = &Proc{DLL: "user32", Name: "GetCursorPos"}
 	GetDC                                  = &Proc{DLL: "user32", Name: "GetDC"}
+	GetDpiForWindow                        = &Proc{DLL: "user32", Name: "GetDpiForWindow"}
 	GetDlgCtrlID                           = &Proc{DLL: "user32", Name: "GetDlgCtrlID"}
 	GetDoubleClickTime                     = &Proc{DLL: "user32", Name: "GetDoubleClickTime"}
 	GetKeyboardState                       = &Proc{DLL: "user32", Name: "GetKeyboardState"}
@@ -97,6 +99,7 @@ var (
 	TranslateMessage                       = &Proc{DLL: "user32", Name: "TranslateMessage"}
 	GetLastInputInfo                       = &Proc{DLL: "user32", Name: "GetLastInputInfo"}
 	GetMenu                                = &Proc{DLL: "user32", Name: "GetMenu"}
+	GetMenuInfo                            = &Proc{DLL: "user32", Name: "GetMenuInfo"}
 	GetMenuItemCount                       = &Proc{DLL: "user32", Name: "GetMenuItemCount"}
 	GetMenuItemInfo                        = &Proc{DLL: "user32", Name: "GetMenuItemInfoW"}
 	GetMessage                             = &Proc{DLL: "user32", Name: "GetMessageW"}
@@ -110,6 +113,7 @@ var (
 	GetWindowLongPtr                       = &Proc{DLL: "user32", Name: "GetWindowLongPtrW"}
 	GetWindowPlacement                     = &Proc{DLL: "user32", Name: "GetWindowPlacement"}
 	GetWindowRect                          = &Proc{DLL: "user32", Name: "GetWindowRect"}
+	GetWindowRgnBox                        = &Proc{DLL: "user32", Name: "GetWindowRgnBox"}
 	InternalGetWindowText                  = &Proc{DLL: "user32", Name: "InternalGetWindowText"}
 	IsIconic                               = &Proc{DLL: "user32", Name: "IsIconic"}
 	MapVirtualKeyEx                        = &Proc{DLL: "user32", Name: "MapVirtualKeyExW"}
@@ -119,6 +123,7 @@ var (
 	PostMessage                            = &Proc{DLL: "user32", Name: "PostMessageW"}
 	PostThreadMessage                      = &Proc{DLL: "user32", Name: "PostThreadMessageW"}
 	PrintWindow                            = &Proc{DLL: "user32", Name: "PrintWindow"}
+	RealGetWindowClass                     = &Proc{DLL: "user32", Name: "RealGetWindowClassW"}
 	RedrawWindow                           = &Proc{DLL: "user32", Name: "RedrawWindow"}
 	RegisterClassEx                        = &Proc{DLL: "user32", Name: "RegisterClassExW"}
 	RegisterHotKey                         = &Proc{DLL: "user32", Name: "RegisterHotKey"}
@@ -150,10 +155,14 @@ var (
 	GdiFlush           = &Proc{DLL: "gdi32", Name: "GdiFlush"}
 	SelectObject       = &Proc{DLL: "gdi32", Name: "SelectObject"}
 
+	GetTokenInformation = &Proc{DLL: "advapi32", Name: "GetTokenInformation"}
+
 	GetTickCount = &Proc{DLL: "kernel32", Name: "GetTickCount"}
 
-	DwmFlush = &Proc{DLL: "dwmapi", Name: "DwmFlush"}
+	DwmGetWindowAttribute = &Proc{DLL: "dwmapi", Name: "DwmGetWindowAttribute"}
+	DwmFlush              = &Proc{DLL: "dwmapi", Name: "DwmFlush"}
 
+	WTSFreeMemory              = &Proc{DLL: "wtsapi32", Name: "WTSFreeMemory"}
 	WTSQuerySessionInformation = &Proc{DLL: "wtsapi32", Name: "WTSQuerySessionInformationW"}
 
 	CoCreateInstance    = &Proc{DLL: "ole32", Name: "CoCreateInstance"}
@@ -171,6 +180,9 @@ var (
 
 	AccessibleChildren         = &Proc{DLL: "oleacc", Name: "AccessibleChildren"}
 	AccessibleObjectFromWindow = &Proc{DLL: "oleacc", Name: "AccessibleObjectFromWindow"}
+
+	MsiGetComponentPath  = &Proc{DLL: "msi", Name: "MsiGetComponentPathW"}
+	MsiGetShortcutTarget = &Proc{DLL: "msi", Name: "MsiGetShortcutTargetW"}
 
 	SHGetKnownFolderItem = &Proc{DLL: "shell32", Name: "SHGetKnownFolderItem"}
 

@@ -54,6 +54,12 @@ type WindowPlacement struct {
 	Normal               Rect
 }
 
+// A MenuInfo is a MENUINFO.
+type MenuInfo struct {
+	Size, Mask, Style, _ uint32
+	_                    [3]uintptr
+}
+
 // A MenuItemInfo is a MENUITEMINFOW.
 type MenuItemInfo struct {
 	Size, Mask, Type, State, ID       uint32

@@ -5,6 +5,7 @@ package winapi
 import (
 	"image"
 	"runtime"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -21,7 +22,8 @@ func Foreground() HWND { return HWND(windows.GetForegroundWindow()) }
 // TopLevel lists the top-level windows from front to back, hidden ones included.
 func TopLevel() []HWND {
 	var list []HWND
-	_ = windows.EnumWindows(collect(), unsafe.Pointer(&list)) // It fails only if the callback says so.
+	// Unlike that of x/sys, this call keeps list off the stack, which a callback may move.
+	EnumWindows.Call(collect(), uintptr(unsafe.Pointer(&list)))
 	return list
 }
 
@@ -73,13 +75,18 @@ func (h HWND) Related(relation uintptr) HWND { return HWND(GetWindow.Call(uintpt
 
 // Children lists the visible direct children in tab order.
 func (h HWND) Children() []HWND {
+	return slices.DeleteFunc(h.Related(GWChild).walk(GWHWndNext), func(c HWND) bool { return c.Style()&WSVisible == 0 })
+}
+
+// Above lists the windows in front of h, the nearest first. Unlike [TopLevel] it
+// meets the shell's panels too.
+func (h HWND) Above() []HWND { return h.Related(GWHWndPrev).walk(GWHWndPrev) }
+
+func (h HWND) walk(relation uintptr) (list []HWND) {
 	// The bound ends a walk that reordering has sent in a circle.
 	const most = 10000
-	var list []HWND
-	for c, n := h.Related(GWChild), 0; c != 0 && n < most; c, n = c.Related(GWHWndNext), n+1 {
-		if c.Style()&WSVisible != 0 {
-			list = append(list, c)
-		}
+	for ; h != 0 && len(list) < most; h = h.Related(relation) {
+		list = append(list, h)
 	}
 	return list
 }
@@ -104,6 +111,13 @@ func (h HWND) Class() string {
 	return windows.UTF16ToString(name[:n])
 }
 
+// BaseClass returns the name of the system's class that h's is derived from, if any.
+func (h HWND) BaseClass() string {
+	var name [257]uint16
+	RealGetWindowClass.Call(uintptr(h), uintptr(unsafe.Pointer(&name)), uintptr(len(name)))
+	return windows.UTF16ToString(name[:])
+}
+
 // Title returns the text that the window manager keeps for h.
 func (h HWND) Title() string {
 	var text [1024]uint16
@@ -121,8 +135,8 @@ func (h HWND) Rect() image.Rectangle {
 // Frame returns the place on the screen of what is seen of a top-level window.
 func (h HWND) Frame() image.Rectangle {
 	var r Rect
-	err := windows.DwmGetWindowAttribute(windows.HWND(h), windows.DWMWA_EXTENDED_FRAME_BOUNDS, unsafe.Pointer(&r), uint32(unsafe.Sizeof(r)))
-	if err != nil || r.Image().Empty() {
+	failure := DwmGetWindowAttribute.Int(uintptr(h), windows.DWMWA_EXTENDED_FRAME_BOUNDS, uintptr(unsafe.Pointer(&r)), unsafe.Sizeof(r))
+	if failure != 0 || r.Image().Empty() {
 		return h.Rect()
 	}
 	return r.Image()
@@ -140,8 +154,7 @@ func (h HWND) Client() image.Rectangle {
 // Cloaked reports whether the compositor hides h although it counts as visible.
 func (h HWND) Cloaked() bool {
 	var reason uint32
-	err := windows.DwmGetWindowAttribute(windows.HWND(h), windows.DWMWA_CLOAKED, unsafe.Pointer(&reason), 4)
-	return err == nil && reason != 0
+	return DwmGetWindowAttribute.Int(uintptr(h), windows.DWMWA_CLOAKED, uintptr(unsafe.Pointer(&reason)), unsafe.Sizeof(reason)) == 0 && reason != 0
 }
 
 // Focus returns the focused window of h's thread, which may lie outside h.
