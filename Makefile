@@ -13,6 +13,8 @@ export RAPID_SEED ?= 1
 SYSTEMS := linux windows darwin
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
+ACTIONLINT_VERSION := v1.7.12
+ACTIONLINT := .cache/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 # Tests start whole desktops and browsers, so only one runs for each core.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -21,7 +23,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 BINDIR = $(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin
 
-.PHONY: build install uninstall dist deps demo test test-long fuzz lint lint-go lint-js bench docs clean
+.PHONY: build install uninstall dist deps demo test test-long fuzz lint lint-go lint-js lint-workflows bench docs clean
 
 build:
 	go build -trimpath -o bin/ ./cmd/deskhand
@@ -46,7 +48,7 @@ demo: build
 test: deps
 	go test -count=1 -p $(JOBS) -parallel 2 -timeout 20m -run '$(RUN)' $(PKG)
 
-test-long: deps
+test-long: deps lint-workflows
 	@scripts/deps.sh long
 	go test -tags long -count=1 -p 1 -parallel 2 -timeout 90m -run '$(RUN)' $(PKG)
 
@@ -66,6 +68,12 @@ lint-go: $(LINT)
 
 $(LINT):
 	GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+lint-workflows: $(ACTIONLINT)
+	$(ACTIONLINT)
+
+$(ACTIONLINT):
+	GOBIN='$(abspath $(@D))' go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
 
 lint-js: node_modules/.package-lock.json
 	npm run --silent lint
