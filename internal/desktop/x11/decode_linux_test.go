@@ -84,6 +84,7 @@ func FuzzTransport(f *testing.F) {
 		return pack(kind, make([]byte, 3), words, make([]byte, 24+4*words))
 	}
 	f.Add(slices.Concat(make([]byte, 8), packet(1, 2), packet(xproto.GeGeneric, 1), packet(0, 0), packet(xproto.MapNotify, 0)))
+	f.Add(pack(make([]byte, 8), byte(xproto.GeGeneric), make([]byte, 3), uint32(1<<29), make([]byte, 24)))
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		inEvents := 0
 		from := &transport{in: bufio.NewReader(bytes.NewReader(stream)), onEvent: func(e event) {

@@ -5,6 +5,7 @@ package x11
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"io"
 	"net"
 	"sync"
@@ -17,6 +18,7 @@ var le = binary.LittleEndian
 
 const (
 	packetSize      = 32
+	maxEvent        = 1 << 20
 	opGetInputFocus = 43
 	lastCoreError   = 17
 )
@@ -131,6 +133,9 @@ func (t *transport) next() error {
 	if head[0] <= 1 {
 		t.unread = size
 		return nil
+	}
+	if size > maxEvent {
+		return errors.New("the X server announced an event of an impossible length")
 	}
 	e := make(event, size)
 	if _, err := io.ReadFull(t.in, e); err != nil {
