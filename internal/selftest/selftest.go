@@ -57,11 +57,7 @@ func (t *test) steps() []step {
 	return []step{
 		{"list windows", t.open},
 		{"read the tree", t.tree},
-		{"global chord", t.inForeground(t.chord)},
-		{"picture, covered", func(ctx context.Context) (string, error) {
-			_ = t.activate(ctx, t.bystander, true)
-			return t.picture(ctx, true)
-		}},
+		{"picture, covered", func(ctx context.Context) (string, error) { return t.picture(ctx, true) }},
 		{"press an element", t.inBackground(t.press)},
 		{"set a value", t.inBackground(t.setValue)},
 		{"change events", t.events},
@@ -71,6 +67,7 @@ func (t *test) steps() []step {
 		{"picture", func(ctx context.Context) (string, error) { return t.picture(ctx, false) }},
 		{"foreground click", t.inForeground(func(ctx context.Context) error { return t.click(ctx, desktop.Foreground) })},
 		{"foreground keys", t.inForeground(func(ctx context.Context) error { return t.keys(ctx, desktop.Foreground) })},
+		{"global chord", t.inForeground(t.chord)},
 		{"overlay", t.overlay},
 		{"screen and lock", t.session},
 		{"installed apps", t.apps},

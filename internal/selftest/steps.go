@@ -207,21 +207,27 @@ func (t *test) keys(ctx context.Context, mode desktop.Mode) error {
 	return t.target.await(ctx, func(s state) bool { return strings.Contains(s.Text, text) && !strings.Contains(s.Text, "#") })
 }
 
+var testChord = desktop.Chord{Mods: desktop.Ctrl | desktop.Shift, Key: "f9"}
+
 func (t *test) chord(ctx context.Context) error {
 	if t.Shortcuts == nil {
 		return lacks("global chords")
 	}
-	chord, heard := desktop.Chord{Mods: desktop.Ctrl | desktop.Shift, Key: "f9"}, make(chan struct{}, 1)
-	stop, err := t.Shortcuts.Grab(ctx, chord, func() { signal(heard) })
+	heard := make(chan struct{}, 1)
+	stop, err := t.Shortcuts.Grab(ctx, testChord, func() { signal(heard) })
 	if err != nil {
 		return err
 	}
 	defer stop()
+	pressed, err := pressAsPerson(t.Name)
+	if err == nil && !pressed {
+		err = t.input(ctx, desktop.Foreground, func(in desktop.Input, _ desktop.Window) error { return in.Key(ctx, testChord) })
+	}
 	// A desktop may take the focus away while it handles the chord.
-	if err := t.input(ctx, desktop.Foreground, func(in desktop.Input, _ desktop.Window) error { return in.Key(ctx, chord) }); err != nil && !errors.Is(err, desktop.Interrupted) {
+	if err != nil && !errors.Is(err, desktop.Interrupted) {
 		return err
 	}
-	return receive(ctx, heard, chord.String()+" was sent and not heard")
+	return receive(ctx, heard, testChord.String()+" was sent and not heard")
 }
 
 // overlay cannot see its sprite, so it checks that nothing else does.
