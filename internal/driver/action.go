@@ -149,7 +149,7 @@ func (a *act) perform(ctx context.Context, r Request, batch *Batch) (err error) 
 		}
 	}
 
-	person, _ := a.active()
+	person := a.active()
 	stamps := a.stamps(ctx)
 	defer a.putBack(ctx, person)
 	if err := r.Action.run(ctx, a); err != nil {

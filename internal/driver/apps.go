@@ -36,8 +36,8 @@ func belongsTo(w desktop.Window, app desktop.App) bool {
 func (d *Driver) Apps(ctx context.Context, client *Client) (apps []App, err error) {
 	err = d.enter(ctx, client, func(ctx context.Context, c *call) error {
 		var installed []desktop.App
-		if c.Backend.Apps != nil {
-			if installed, err = c.Backend.Apps.Installed(ctx); err != nil {
+		if c.Apps != nil {
+			if installed, err = c.Apps.Installed(ctx); err != nil {
 				return err
 			}
 		}
@@ -125,7 +125,7 @@ func (c *call) launch(ctx context.Context, app desktop.App, opts desktop.LaunchO
 		return nil, err
 	}
 	before := c.windows
-	person, _ := c.active()
+	person := c.active()
 	pid, err := c.Apps.Launch(ctx, app, opts)
 	if err != nil {
 		return nil, err

@@ -51,7 +51,7 @@ func New(opts Options) *Driver {
 // A connection is an open back end and what the driver knows through it.
 type connection struct {
 	*desktop.Backend
-	closed context.Context
+	closed context.Context //nolint:containedctx // It is the connection's own lifetime, not a call's.
 	close  context.CancelCauseFunc
 	users  sync.WaitGroup
 

@@ -112,7 +112,7 @@ func (c *call) giveBack(ctx context.Context, person desktop.Window, ours func(de
 	if err := c.list(ctx); err != nil {
 		return false, err
 	}
-	now, _ := c.active()
+	now := c.active()
 	if _, open := windowByID(c.windows, person.ID); !open || now.ID == person.ID || !ours(now) {
 		return false, nil
 	}

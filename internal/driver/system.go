@@ -78,9 +78,9 @@ func (d *Driver) BringToFront(ctx context.Context, client *Client, t Target) (w 
 // Overlay runs draw with the desktop's overlay, while the switch is on and the screen unlocked.
 func (d *Driver) Overlay(ctx context.Context, client *Client, draw func(context.Context, desktop.Overlay) error) error {
 	return d.enter(ctx, client, func(ctx context.Context, c *call) error {
-		if c.Backend.Overlay == nil {
+		if c.Overlay == nil {
 			return c.lacks("overlay for the agent's cursor")
 		}
-		return draw(ctx, c.Backend.Overlay)
+		return draw(ctx, c.Overlay)
 	})
 }

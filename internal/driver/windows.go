@@ -189,12 +189,13 @@ func (c *call) windowsThat(match func(desktop.Window) bool) []desktop.Window {
 	return slices.DeleteFunc(slices.Clone(c.windows), func(w desktop.Window) bool { return !match(w) })
 }
 
-func (c *call) active() (desktop.Window, bool) {
+// active returns the window that has the person's focus, or the zero Window.
+func (c *call) active() desktop.Window {
 	i := slices.IndexFunc(c.windows, func(w desktop.Window) bool { return w.Active })
 	if i < 0 {
-		return desktop.Window{}, false
+		return desktop.Window{}
 	}
-	return c.windows[i], true
+	return c.windows[i]
 }
 
 // ancestry returns a process and its ancestors, nearest first.
