@@ -95,6 +95,8 @@ func forPeer(task string, job testdesk.Job) (steps []testdesk.Args) {
 			steps = append(steps, testdesk.Step("hotkey", "keys", []string{"ctrl", "shift", "f5"}),
 				testdesk.Step("type_text", "text", fmt.Sprint(args["name"], "\n", args["value"])),
 				testdesk.Step("press_key", "key", "delete"), testdesk.Step("press_key", "key", "return"))
+		case dialog != "" && step["tool"] == "click": // It does not always find a dialog's buttons.
+			steps = append(steps, testdesk.Step("press_key", "key", "return", "window", dialog))
 		case args["value"] == "true":
 			steps = append(steps, testdesk.Step("click", "role", "checkbox", "name", args["name"]))
 		default:

@@ -104,6 +104,11 @@ func (a *act) inTurn(ctx context.Context, t Target, batch *Batch, work func() er
 		if err := a.rules.Drive(a.Window, a.hostPID()); err != nil {
 			return err
 		}
+		if len(batch.windows) > 0 { // The step before may have given the app work, as saving or recalculating does.
+			if err := a.pingFor(ctx, a.Window, appearInBatch); err != nil {
+				return a.orGone(ctx, a.Window, err)
+			}
+		}
 		return a.orGone(ctx, a.Window, a.ping(ctx, a.Window))
 	}
 	if err := prepare(); err != nil {

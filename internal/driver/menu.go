@@ -9,7 +9,7 @@ import (
 	"deskhand/internal/outline"
 )
 
-// Menu chooses an item of the menu bar by the labels on the way to it.
+// Menu chooses an item by the labels on the way to it, from the menu bar or a menu button.
 type Menu struct{ Path []string }
 
 func isMenuItem(l outline.Line) bool { return l.More == 0 && l.Role == desktop.MenuItem }
@@ -18,12 +18,16 @@ func (m Menu) run(ctx context.Context, a *act) error {
 	if a.before.tree == nil {
 		return a.before.noTree
 	}
+	if titles := outline.Find(a.before.lines, "", m.Path[0]); len(m.Path) > 1 && len(titles) == 1 && titles[0].Role == desktop.Button && !titles[0].InDocument &&
+		opensMenu(titles[0]) {
+		return a.walkMenus(ctx, titles[0], m.Path[1:])
+	}
 	lines, err := a.menuLines(ctx, m.Path[0])
 	if err != nil {
 		return err
 	}
 	// Closed menus tell what they have, unless they are filled as they open.
-	var item outline.Line
+	var title, item outline.Line
 	level := lines
 	for depth, label := range m.Path {
 		items := childItems(level)
@@ -31,15 +35,18 @@ func (m Menu) run(ctx context.Context, a *act) error {
 		if len(found) == 0 && (depth == 0 || len(items) > 0 && a.presses(item.Element)) {
 			return noItem(label, items)
 		} else if len(found) == 0 {
-			return a.walkMenus(ctx, lines, m.Path)
+			return a.walkMenus(ctx, title, m.Path[1:])
 		}
 		if item, err = a.verify(ctx, a.Window, entryOf(found[0])); err != nil {
 			return err
 		}
+		if depth == 0 {
+			title = item
+		}
 		level = outline.Inside(level, slices.IndexFunc(level, func(l outline.Line) bool { return l.Ref == item.Ref }))
 	}
 	if !a.presses(item.Element) || item.State.Has(desktop.Disabled) { // Apps enable items as their menu opens.
-		if err := a.walkMenus(ctx, lines, m.Path); !noRoute(err) || !a.offers(item.Element, desktop.Press) {
+		if err := a.walkMenus(ctx, title, m.Path[1:]); !noRoute(err) || !a.offers(item.Element, desktop.Press) {
 			return err
 		}
 	}
@@ -48,6 +55,12 @@ func (m Menu) run(ctx context.Context, a *act) error {
 		return err
 	}
 	return a.actOn(ctx, item.Element, desktop.Press, "")
+}
+
+// opensMenu reports whether a button says that it drops a menu down. Any other must
+// not be clicked to find out.
+func opensMenu(button outline.Line) bool {
+	return strings.HasSuffix(outline.Plain(button.Label), "menu") || button.State.Has(desktop.Collapsed|desktop.Expanded)
 }
 
 // menuLines returns the outline of the window's menus, closed ones too. It is of
@@ -112,11 +125,14 @@ func (a *act) openMenuTo(ctx context.Context, ref desktop.Ref) error {
 	return Menu{path}.run(ctx, a)
 }
 
-// walkMenus clicks each item of a path in turn. If one is missing, it closes what it opened.
-func (a *act) walkMenus(ctx context.Context, bar []outline.Line, path []string) error {
-	item, err := a.verify(ctx, a.Window, entryOf(outline.Find(childItems(bar), "", path[0])[0]))
+// walkMenus clicks a title and each item of a path in turn. If one is missing, it closes what it opened.
+func (a *act) walkMenus(ctx context.Context, title outline.Line, path []string) error {
+	item, err := a.verify(ctx, a.Window, entryOf(title))
+	if err == nil {
+		err = a.admit(ctx, item)
+	}
 	opened := 0
-	for _, label := range path[1:] {
+	for _, label := range path {
 		if err != nil {
 			break
 		}

@@ -169,7 +169,12 @@ func (n *node) readValue(ctx context.Context, e *desktop.Element, full bool) {
 func (n *node) option(ctx context.Context) string {
 	switch {
 	case n.quirks.noShowing:
-		return n.firstLabel(ctx, 12)
+		// A row of libadwaita has its title first, and then a list of the one option.
+		const depth = 12
+		if list := n.firstList(ctx, depth); !list.none() {
+			return list.firstLabel(ctx, depth)
+		}
+		return n.firstLabel(ctx, depth)
 	case n.quirks.rolesChange:
 		if selected := reply(n.object, askSelected, readAddresses).get(ctx); len(selected) > 0 {
 			return n.object.object(selected[0]).name(ctx)
@@ -200,6 +205,21 @@ func (o object) firstLabel(ctx context.Context, depth int) string {
 		}
 	}
 	return ""
+}
+
+// firstList returns the first list within depth levels below o that is not in a popup.
+func (o object) firstList(ctx context.Context, depth int) object {
+	for _, child := range o.children(ctx) {
+		switch r := child.role(ctx); {
+		case r == roleList:
+			return child
+		case depth > 0 && (r == rolePanel || r == roleFiller) && !child.inPopupLayer(ctx):
+			if list := child.firstList(ctx, depth-1); !list.none() {
+				return list
+			}
+		}
+	}
+	return o.object(address{})
 }
 
 func (n *node) url(ctx context.Context) string {

@@ -161,6 +161,8 @@ func (n *node) inspectPart(ctx context.Context, t target) (*desktop.Element, err
 		if area = n.area(ctx); !area.Empty() {
 			area.Max.X = max(area.Max.X, n.up.area(ctx).Max.X)
 		}
+	case t.part == muteMenu && n.muteMenu() != nil:
+		return n.muteMenu(), nil
 	case t.part == sheetRow && n.isSheet():
 		return e, nil
 	case t.part == sheetCell && n.isSheet() && n.holds(ctx, cell{n.address, t.args[0], t.args[1]}):

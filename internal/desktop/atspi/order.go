@@ -10,15 +10,17 @@ import (
 // sortByPlace puts the children of a native container into reading order, so that
 // a label comes before its field. GTK 3's grids list theirs backwards, and Qt in
 // the order of making. Areas cost GTK 3 a round trip to the display each, so the
-// order is kept until a child comes that has no rank.
+// order is kept until a child comes that has no rank. GTK 4 has been asked for
+// them anyway.
 func (n *node) sortByPlace(ctx context.Context, kids []kid) {
 	const most = 1_000
 	if !n.quirks.unordered || n.isPage() || n.inMenu || n.away || len(kids) < 2 || len(kids) > most ||
-		n.kind != rolePanel && n.kind != roleRootPane && n.kind != roleFrame && n.quirks.atk || n.kind.isMenu() {
+		n.kind != rolePanel && n.kind != roleRootPane && n.kind != roleFrame && n.quirks.atk ||
+		n.kind != rolePanel && n.kind != roleFiller && n.quirks.noShowing || n.kind.isMenu() {
 		return
 	}
 	rank := func(k kid) int { return n.app.recall(k.address).rank }
-	if slices.ContainsFunc(kids, func(k kid) bool { return rank(k) == 0 }) {
+	if n.quirks.noShowing || slices.ContainsFunc(kids, func(k kid) bool { return rank(k) == 0 }) {
 		areas := each(len(kids), func(i int) image.Rectangle {
 			return answer[image.Rectangle]{n.ask(request{to: kids[i].address, q: askExtents}, false), readRect}.get(ctx)
 		})

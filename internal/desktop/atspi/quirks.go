@@ -81,7 +81,7 @@ var (
 	}
 
 	gtk4Quirks = quirks{
-		bisects: true, clipsByArea: true, noShowing: true, classNames: true, leaksHidden: true, noTextPoints: true,
+		bisects: true, clipsByArea: true, noShowing: true, classNames: true, leaksHidden: true, noTextPoints: true, unordered: true,
 		coords: windowCoords, scaling: insetScale, press: pressLate, edits: true,
 	}
 

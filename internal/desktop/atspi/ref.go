@@ -24,6 +24,7 @@ const (
 	sheetRow     part = "line"  // a row of a sheet: its number
 	sheetCell    part = "cell"  // a cell of a sheet: its row and column
 	sheetFormula part = "sum"   // the formula of such a cell
+	muteMenu     part = "menu"  // an open menu of the frame that the app does not expose
 	textRun      part = "run"   // the object's text before a child: that child's index
 	textLeaves   part = "texts" // the object and the text objects after it: how many in all
 )
@@ -31,7 +32,7 @@ const (
 // arity returns how many numbers a part takes, or -1 if it is none.
 func (p part) arity() int {
 	switch p {
-	case wholeObject, rowOfCell:
+	case wholeObject, rowOfCell, muteMenu:
 		return 0
 	case sheetRow, textRun, textLeaves:
 		return 1

@@ -68,6 +68,7 @@ type reader struct {
 
 	nodes    atomic.Int64
 	longList atomic.Bool // a list with very many children has been met
+	popover  atomic.Bool // a popup of GTK 4 has been read
 	focused  atomic.Bool // an element with the focus has been read
 
 	seenMu sync.Mutex
@@ -86,12 +87,27 @@ func (r *reader) readWindow(ctx context.Context) *desktop.Element {
 			}
 		}
 	}
+	if r.quirks.noShowing && !r.popover.Load() {
+		if menu := frame.muteMenu(); menu != nil {
+			root.Children = append(root.Children, menu)
+		}
+	}
 	if !r.whole && !r.focused.Load() && frame.state(ctx).has(stateActive) {
 		if e := r.focusOutOfView(ctx); e != nil {
 			root.Children = append(root.Children, e)
 		}
 	}
 	return root
+}
+
+// muteMenu stands for an open popup of the frame n, if there is one. GTK 4 leaves
+// the context menu of a one-line field out of its tree.
+func (n *node) muteMenu() *desktop.Element {
+	if n.popupAreas == nil || len(n.popupAreas()) == 0 {
+		return nil
+	}
+	const advice = "this menu does not expose its items: see the picture"
+	return &desktop.Element{Ref: n.ref(muteMenu), Role: desktop.Menu, Value: advice, Caret: -1, End: -1}
 }
 
 func hasContent(root *desktop.Element) bool {
@@ -164,6 +180,9 @@ func (r *reader) element(ctx context.Context, n *node) *desktop.Element {
 	}
 	if e.State.Has(desktop.Focused) {
 		r.focused.Store(true)
+	}
+	if n.popover && !n.away {
+		r.popover.Store(true)
 	}
 	if r.selection {
 		e.Selection = n.selection(ctx, e)
@@ -309,10 +328,11 @@ func (r *reader) readKid(ctx context.Context, parent *node, kids []kid, i int) (
 }
 
 // ghost reports whether n only repeats another object: LibreOffice's own copy of
-// the native menu bar, or the button that a GTK 4 drop-down is made of.
+// the native menu bar, or the button or one-item list that a GTK 4 drop-down is made of.
 func (n *node) ghost(ctx context.Context) bool {
 	return n.quirks.ghostMenuBar && n.kind == roleMenuBar && n.area(ctx).Empty() ||
-		n.quirks.noShowing && n.up.kind == roleComboBox && n.kind.counterpart() == desktop.Button
+		n.quirks.noShowing && n.up.kind == roleComboBox && n.kind.counterpart() == desktop.Button ||
+		n.quirks.noShowing && n.inCombo && n.kind == roleList && n.nearest(func(a *node) bool { return a.popover }) == nil
 }
 
 // overlapsSibling reports whether n may be a page of a stack.
