@@ -51,6 +51,7 @@ func tracesOf(t *testing.T, hand *testdesk.Deskhand, markers ...string) []string
 }
 
 func TestMemoryFromFirstSampleToForgetting(t *testing.T) {
+	t.Parallel()
 	desk := testdesk.Start(t)
 	desk.Mousepad(desk.File("walrus-notes.txt", "Crème brûlée 部署Kubernetes\npaid with 4111 1111 1111 1111\n"))
 	hand := desk.Deskhand().Configure(remembering)

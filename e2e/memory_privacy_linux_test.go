@@ -40,6 +40,7 @@ func hasMagenta(img image.Image) bool {
 }
 
 func TestAnExcludedWindowOverAnAllowedOneIsInNothingThatIsSentOrKept(t *testing.T) {
+	t.Parallel()
 	desk := testdesk.Start(t)
 	probe := desk.Probe(testdesk.GTK3)
 	at := probe.OnScreen("notes")
@@ -98,6 +99,7 @@ func TestAnExcludedWindowOverAnAllowedOneIsInNothingThatIsSentOrKept(t *testing.
 }
 
 func TestMemoryKeepsNoPasswordAndHidesAnAppThatIsExcludedLater(t *testing.T) {
+	t.Parallel()
 	desk := testdesk.Start(t)
 	probe := desk.Probe(testdesk.GTK3)
 	probe.SetText("password", "hunter-marker")
@@ -127,6 +129,7 @@ type browserKind struct {
 }
 
 func TestMemoryKeepsNoPrivateWindow(t *testing.T) {
+	t.Parallel()
 	keepsNoPrivateWindow(t, browserKind{"en_US", "--incognito", "Incognito", (*testdesk.Desk).Chromium})
 }
 
@@ -150,6 +153,7 @@ func keepsNoPrivateWindow(t *testing.T, b browserKind) {
 }
 
 func TestMemoryMasksAPagesSecretsAndKeepsNoExcludedSite(t *testing.T) {
+	t.Parallel()
 	const card, key = "4539578763621486", "ghp_" + "Zq81nVb02LmKx7Tt5RrWw39PpAa64YyCcEe1"
 	desk := testdesk.Start(t)
 	hand := desk.Deskhand().Configure(remembering + `exclude_sites = ["bank.test"]`)

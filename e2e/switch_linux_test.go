@@ -131,6 +131,7 @@ func plausibleArguments(spec tools.Spec, probe *testdesk.Probe, folder string) t
 }
 
 func TestWhileOffOrBrokenNoRouteReadsOrActs(t *testing.T) {
+	t.Parallel()
 	desk := testdesk.Start(t)
 	probe, hand := desk.Probe(testdesk.GTK3), desk.Deskhand().Configure(remembering)
 	agent := hand.Connect("--tools", "all")

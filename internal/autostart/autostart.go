@@ -104,9 +104,10 @@ func launchAgent(program string, env []string) string {
 
 // batchFile detaches the daemon, so that no console window stays open.
 func batchFile(program string, env []string) string {
-	script := "@echo off\r\nchcp 65001 >nul\r\n"
+	lines := []string{"@echo off", "chcp 65001 >nul"}
 	for _, pair := range env {
-		script += `set "` + pair + "\"\r\n"
+		lines = append(lines, `set "`+pair+`"`)
 	}
-	return strings.ReplaceAll(script+`"`+program+"\" daemon --detach\r\n", "%", "%%")
+	lines = append(lines, `"`+program+`" daemon --detach`, "")
+	return strings.ReplaceAll(strings.Join(lines, "\r\n"), "%", "%%")
 }

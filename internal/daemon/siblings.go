@@ -60,7 +60,7 @@ func (d *Daemon) follow(ctx context.Context, base string) {
 	defer conn.Close()
 	var known bool
 	d.change(func() {
-		known = slices.ContainsFunc(d.privates, func(c *Conn) bool { return c.Greeting.same(conn.Greeting) })
+		known = slices.ContainsFunc(d.privates, func(c *Conn) bool { return c.same(conn.Greeting) })
 		if !known {
 			d.privates = append(d.privates, conn)
 		}

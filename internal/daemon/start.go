@@ -94,9 +94,10 @@ func (p Place) spawn(ctx context.Context) error {
 	}()
 	select {
 	case line := <-said:
-		if line == Ready {
+		switch line {
+		case Ready:
 			return nil
-		} else if line == "" {
+		case "":
 			line = "it ended at once, see " + p.LogFile()
 		}
 		return errors.New(line)

@@ -116,13 +116,15 @@ func (line Timeline) Render(byApp bool, budget int) string {
 	if len(line.Apps) == 0 {
 		return "Nothing was recorded from " + period + ".\n"
 	}
-	head := fmt.Sprintf("%s\n%s at the screen from %s\nby app:\n", outline.DataWarning, duration(line.Seconds), period)
+	var totals strings.Builder
+	fmt.Fprintf(&totals, "%s\n%s at the screen from %s\nby app:\n", outline.DataWarning, duration(line.Seconds), period)
 	for _, app := range line.Apps[:min(len(line.Apps), maxListedApps)] {
-		head += "  " + duration(app.Seconds) + " " + outline.Quote(app.App, 60) + "\n"
+		fmt.Fprintf(&totals, "  %s %s\n", duration(app.Seconds), outline.Quote(app.App, 60))
 	}
 	if more := len(line.Apps) - maxListedApps; more > 0 {
-		head += fmt.Sprintf("  … %d more apps\n", more)
+		fmt.Fprintf(&totals, "  … %d more apps\n", more)
 	}
+	head := totals.String()
 	if byApp {
 		return head
 	}

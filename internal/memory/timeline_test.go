@@ -18,7 +18,7 @@ func (f *fixture) viewAt(now time.Time) View {
 func TestTimelineSplitsAStayAtMidnight(t *testing.T) {
 	f := newFixture(t)
 	midnight := time.Date(2026, 5, 2, 0, 0, 0, 0, must(time.LoadLocation("Asia/Shanghai"))(t))
-	at := func(minutes time.Duration) time.Time { return midnight.Add(minutes * time.Minute) }
+	at := func(minutes int) time.Time { return midnight.Add(time.Duration(minutes) * time.Minute) }
 	notes := Place{App: "editor", Title: "notes"}
 	f.put(Sample{notes, "one"}, at(-10), at(5))
 	f.put(Sample{notes, "two"}, at(5), at(20))
