@@ -41,12 +41,14 @@ func withWorkdays(b *testing.B, desk *testdesk.Desk, days int) *testdesk.Deskhan
 	if _, err := os.Stat(kept); err != nil {
 		fmt.Fprintf(os.Stderr, "making %s, once: about %v\n", kept, time.Duration(2*days)*time.Second)
 		making, corpus := kept+".tmp", memorytest.NewCorpus(b)
-		check(b, os.RemoveAll(making))
-		m := memory.New(config.In(making), nil)
+		m := memory.New(config.In(making), config.Open(config.In(making)))
+		made := m.Status(b.Context()).Entries // by a run that was interrupted
 		for d := range days {
 			corpus.Workday(firstWorkday.AddDate(0, 0, d), func(s memory.Sample, start, stop time.Time) {
-				_, err := m.Add(b.Context(), s, start, stop)
-				check(b, err)
+				if made--; made < 0 {
+					_, err := m.Add(b.Context(), s, start, stop)
+					check(b, err)
+				}
 			})
 		}
 		check(b, m.Close())

@@ -13,6 +13,7 @@ import (
 func TestMemoryKeepsNoPrivateWindowOfOtherBrowsersAndLanguages(t *testing.T) {
 	for name, b := range map[string]browserKind{
 		"chromium/zh": {"zh_CN", "--incognito", "无痕", (*testdesk.Desk).Chromium},
+		"chromium/el": {"el", "--incognito", "Ανώνυμη", (*testdesk.Desk).Chromium},
 		"firefox/en":  {"en_US", "--private-window", "Private Browsing", (*testdesk.Desk).Firefox},
 		"firefox/zh":  {"zh_CN", "--private-window", "隐私浏览", (*testdesk.Desk).Firefox},
 	} {

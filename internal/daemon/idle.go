@@ -179,7 +179,8 @@ func watchLock(d *Daemon) (func(), error) {
 				if event.Has(fsnotify.Remove|fsnotify.Rename) && slices.Contains(own, filepath.Clean(event.Name)) {
 					d.Stop("its socket was removed")
 				}
-			case <-w.Errors:
+			case err := <-w.Errors:
+				d.Log.Warn("watching its socket", "error", err)
 			case <-d.leaving:
 				return
 			}

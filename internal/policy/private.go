@@ -1,8 +1,10 @@
 package policy
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"deskhand/internal/desktop"
 )
@@ -29,11 +31,21 @@ func Remember(w desktop.Window, tree *desktop.Element) error {
 	case !IsBrowser(w):
 		return nil
 	case tree == nil || len(tree.Children) == 0:
-	case marksPrivate(browserPart(w.Title, tree)) || marksPrivate(browserPart(tree.Name, tree)) || hasPrivateBadge(tree):
+	case titlesPrivate(browserPart(w.Title, tree)) || titlesPrivate(browserPart(tree.Name, tree)) || hasPrivateBadge(tree):
 	default:
 		return nil
 	}
 	return desktop.Protected.Errorf("this may be a private browsing window, so it is not remembered")
+}
+
+// qualifiedName matches, in any language, a browser's name at the end of a title
+// with the remark that only its private and guest windows have.
+var qualifiedName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`Chrom(e|ium)\s?[(（][^()（）]+[)）]$|— [^—]*Mozilla Firefox[^—]+$|— [^—]+Mozilla Firefox$`)
+})
+
+func titlesPrivate(title string) bool {
+	return marksPrivate(title) || qualifiedName().MatchString(title)
 }
 
 func marksPrivate(label string) bool { return containsAny(strings.ToLower(label), privateWords) }
