@@ -23,7 +23,9 @@ const hostTimeout = 3 * time.Minute
 // A Target is something that `deskhand install` sets up. Install and Uninstall
 // make every change through [Job.Do], and none if there is nothing to change.
 type Target struct {
-	Name, Summary      string
+	Name string
+	// Summary follows "Add" or "Remove" in the help.
+	Summary            string
 	Install, Uninstall func(context.Context, *Job) error
 	// Installed is set for an agent host, which uses the desktop for as long as it is true.
 	Installed func(*Job) bool

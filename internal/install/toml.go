@@ -42,7 +42,9 @@ func (tomlSyntax) set(text []byte, key []string, value any) ([]byte, error) {
 		return nil, err
 	}
 	// The outer tables' own headers may be in the file already.
-	table = table[bytes.Index(table, []byte("["+strings.Join(key, ".")+"]")):]
+	header := []byte("[" + strings.Join(key, ".") + "]")
+	_, body, _ := bytes.Cut(table, header)
+	table = slices.Concat(header, body)
 	if len(text) > 0 {
 		if table = append([]byte("\n"), table...); !bytes.HasSuffix(text, []byte("\n")) {
 			table = append([]byte("\n"), table...)

@@ -18,7 +18,7 @@ func (j *Job) dataHome() string { return j.folder("XDG_DATA_HOME", ".local/share
 func gnomeShell() Target {
 	dir := func(j *Job) string { return filepath.Join(j.dataHome(), "gnome-shell", "extensions", gnome.UUID) }
 	return Target{
-		Name: "gnome", Summary: "Add the GNOME Shell extension for windows and pictures on Wayland",
+		Name: "gnome", Summary: "the GNOME Shell extension for windows and pictures on Wayland",
 		Next: "Log out and in again, so that GNOME loads the extension.",
 		Install: func(ctx context.Context, j *Job) error {
 			if _, err := shellSetting(ctx, "enabled-extensions"); err != nil {
@@ -84,7 +84,7 @@ func kde() Target {
 	const file = name + ".desktop"
 	dir := func(j *Job) string { return filepath.Join(j.dataHome(), "applications") }
 	return Target{
-		Name: "kde", Summary: "Let deskhand take pictures and send input under KDE Plasma on Wayland",
+		Name: "kde", Summary: "the permission to take pictures and send input under KDE Plasma on Wayland",
 		Next: "KWin allows it within a few seconds.",
 		Install: func(_ context.Context, j *Job) error {
 			if strings.ContainsAny(j.Program, "\"`$\\%\n") {

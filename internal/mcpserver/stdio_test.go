@@ -130,7 +130,8 @@ func start(t testing.TB) *host {
 	t.Cleanup(func() {
 		stop()
 		_, _ = in.Close(), out.Close()
-		<-h.ended
+		for range h.ended { //nolint:revive // The tests that care how it ends have looked.
+		}
 		_ = serverIn.Close()
 	})
 	return h
