@@ -98,8 +98,12 @@ func TestAccessibilityIsTurnedOnAndOffAgain(t *testing.T) {
 			"org.freedesktop.DBus.Properties.Get", "string:org.a11y.Status", "string:"+name), "true")
 	}
 	qt, plain := desk.Probe(testdesk.Qt5), desk.Xterm()
+	desk.Enter()
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	first := atspi.Open(t.Context(), atspi.Options{})
+	defer first.Close()
 	s := open(t, desk, qt.ID)
-	if check := s.client.Checks(s.ctx(), false)[0]; !check.OK || !strings.Contains(check.Detail, "turned") {
+	if check := first.Checks(s.ctx(), false)[0]; !check.OK || !strings.Contains(check.Detail, "turned") {
 		t.Errorf("the check is %+v", check)
 	}
 	if !status("IsEnabled") || status("ScreenReaderEnabled") {
@@ -110,9 +114,14 @@ func TestAccessibilityIsTurnedOnAndOffAgain(t *testing.T) {
 	if !errors.Is(err, desktop.Unsupported) || !strings.Contains(strings.ToLower(err.Error()), `"xterm"`) {
 		t.Errorf("an app without a tree: %v", err)
 	}
-	off, err := atspi.TurnOff(s.ctx(), atspi.Options{SessionAddress: desk.Getenv("DBUS_SESSION_BUS_ADDRESS")})
+	off, err := atspi.TurnOff(s.ctx(), atspi.Options{})
 	if !off || err != nil || status("IsEnabled") {
 		t.Errorf("TurnOff gave %v, %v", off, err)
+	}
+	desk.Output("dbus-send", "--session", "--print-reply", "--dest=org.a11y.Bus", "/org/a11y/bus",
+		"org.freedesktop.DBus.Properties.Set", "string:org.a11y.Status", "string:IsEnabled", "variant:boolean:true")
+	if off, err := atspi.TurnOff(s.ctx(), atspi.Options{}); off || err != nil || !status("IsEnabled") {
+		t.Errorf("TurnOff gave %v, %v for a switch that the person had turned on", off, err)
 	}
 }
 
