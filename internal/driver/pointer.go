@@ -134,6 +134,9 @@ func (a *act) reach(ctx context.Context, l outline.Line) (image.Rectangle, error
 			return image.Rectangle{}, err
 		}
 	}
+	if e.Bounds.Empty() && !e.State.Has(desktop.Offscreen) && !a.Window.Placed {
+		return image.Rectangle{}, desktop.Unsupported.Errorf("the desktop does not tell where %s is. Choose it with keys, or click its pixel in a picture", name(l))
+	}
 	if visible(e).Empty() {
 		return image.Rectangle{}, desktop.NotActionable.Errorf("%s %w", name(l), errOutOfReach)
 	}

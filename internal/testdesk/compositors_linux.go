@@ -17,8 +17,8 @@ var gnomePackages = []string{"gnome-shell", "xdg-desktop-portal", "xdg-desktop-p
 func debian13Script() string { return filepath.Join(Module(), "scripts", "debian13.sh") }
 
 // inDebian13 prepares a program of the Debian 13 folder to run on this desktop.
-func (c *Compositor) inDebian13(command ...string) *exec.Cmd {
-	cmd := c.Command(debian13Script(), append([]string{"run"}, command...)...)
+func (c *Compositor) inDebian13(name string, args ...string) *exec.Cmd {
+	cmd := c.Command(debian13Script(), append([]string{"run", name}, args...)...)
 	cache, err := os.UserCacheDir()
 	c.check(err)
 	cmd.Env = append([]string{"DESKHAND_DEBIAN13=" + filepath.Join(cache, "deskhand-test", "debian13")}, cmd.Env...)
@@ -84,9 +84,10 @@ func GNOME(tb testing.TB, extended bool) *Compositor {
 	return c
 }
 
-// KWin starts a headless KWin of 1600x900. With registered, `deskhand install kde` has
-// run before, for the binary and for this test's own back ends.
-func KWin(tb testing.TB, registered bool, flags ...string) *Compositor {
+// KWin starts a headless KWin of 1600x900: version 5 of this machine, or 6 of Debian 13.
+// With registered, `deskhand install kde` has run before, for the binary and for this
+// test's own back ends.
+func KWin(tb testing.TB, version int, registered bool) *Compositor {
 	tb.Helper()
 	c := startCompositor(tb, "XDG_CURRENT_DESKTOP=KDE")
 	// KDE finds no application entries without a menu.
@@ -102,9 +103,13 @@ func KWin(tb testing.TB, registered bool, flags ...string) *Compositor {
 	}
 	// The packaged file asks for a capability that a container may not grant. A copy asks for none.
 	program := filepath.Join(c.Dir(), "kwin_wayland")
-	c.must(exec.Command("cp", "/usr/bin/kwin_wayland", program))
-	cmd := c.Command(program, append([]string{"--virtual", "--width", "1600", "--height", "900", "--no-lockscreen", "--socket", "wayland-0"}, flags...)...)
-	c.serve("org.kde.KWin", cmd)
+	command := c.Command
+	if version == 6 {
+		c.must(exec.Command(debian13Script(), "install", "kwin-wayland"))
+		command = c.inDebian13
+	}
+	c.must(command("cp", "/usr/bin/kwin_wayland", program))
+	c.serve("org.kde.KWin", command(program, "--virtual", "--width", "1600", "--height", "900", "--no-lockscreen", "--socket", "wayland-0"))
 	c.Setenv("WAYLAND_DISPLAY=wayland-0")
 	scripting := c.Bus().Object("org.kde.KWin", "/Scripting")
 	Eventually(tb, "KWin to start", func() bool {

@@ -51,7 +51,9 @@ func (n *node) pressable(ctx context.Context, e *desktop.Element) bool {
 		return true
 	case desktop.MenuItem:
 		// An item of an open menu is left to the pointer, which also closes the menu.
-		return n.inPage || n.away && n.kind != roleMenu && n.count(ctx, askChildCount) == 0
+		return n.inPage || n.adrift() && !n.away || n.away && n.kind != roleMenu && n.count(ctx, askChildCount) == 0
+	case desktop.Option:
+		return n.adrift() && !n.away
 	default:
 		return false
 	}

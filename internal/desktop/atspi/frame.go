@@ -108,5 +108,10 @@ func (v *visit) ownsPopup(ctx context.Context, top object) bool {
 		return false
 	}
 	area := v.transform(ctx).apply(top.area(ctx))
-	return slices.ContainsFunc(v.popupAreas(), func(popup image.Rectangle) bool { return distance(area, popup) <= 2*maxMisfit })
+	return slices.ContainsFunc(v.popupAreas(), func(popup image.Rectangle) bool {
+		if !v.window.Placed { // A Wayland app may not know where its popup is.
+			return distance(area.Sub(area.Min), popup.Sub(popup.Min)) <= maxMisfit
+		}
+		return distance(area, popup) <= 2*maxMisfit
+	})
 }

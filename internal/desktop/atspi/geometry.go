@@ -107,6 +107,9 @@ func (n *node) bounds(ctx context.Context, area image.Rectangle) image.Rectangle
 	if popover := n.nearest(func(a *node) bool { return a.popover }); popover != nil {
 		return popover.inPopover(ctx, t, area)
 	}
+	if n.adrift() {
+		return image.Rectangle{}
+	}
 	return t.apply(area)
 }
 
@@ -130,6 +133,11 @@ func pageScale(scale float64, page, view image.Rectangle, placed bool) float64 {
 	default:
 		return scale
 	}
+}
+
+// adrift reports whether n is in a popup of GTK 3 on Wayland, which only guesses where that is.
+func (n *node) adrift() bool {
+	return !n.window.Placed && n.quirks.press == pressInline && n.up.nearest((*node).floats) != nil
 }
 
 // inPopover places an area that lies in the GTK 4 popover n. GTK 4 reports it as

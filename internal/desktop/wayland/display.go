@@ -83,11 +83,11 @@ type Display struct {
 	name      string
 	apps      Apps
 	conn      *wire.Conn
-	bus       *dbus.Conn // nil on sway, and without a session bus
+	bus       *dbus.Conn // nil without a session bus
 	route     compositor
 	clipboard desktop.Clipboard
 	clicks    clicks.History
-	backlog   atomic.Int64 // see Ping
+	steps     atomic.Int64 // of input and changes of focus, since the last Ping
 }
 
 // Open connects to a compositor and picks its route. One that cannot be reached is
@@ -106,12 +106,12 @@ func Open(ctx context.Context, opts Options) (*Display, error) {
 }
 
 func (d *Display) pickRoute(ctx context.Context, opts Options) (err error) {
+	d.bus = dialSession(ctx, opts.SessionBus)
 	if path := findSway(ctx, d.conn, opts); path != "" {
 		d.name, d.apps = "sway", opts.OpenApps(nil)
-		d.route, err = openSway(ctx, d.conn, path, d.apps)
+		d.route, err = openSway(ctx, d.conn, d.bus, path, d.apps)
 		return err
 	}
-	d.bus = dialSession(ctx, opts.SessionBus)
 	sh, kwinOwner := shell{d.conn, d.bus}, owner(ctx, d.bus, kwinName)
 	// The protocols show that the name on the bus is this compositor's.
 	isGNOME := d.conn.Offers("gtk_shell1", 1) && owner(ctx, d.bus, gnomeShell) != ""
@@ -207,7 +207,7 @@ func (d *Display) Activate(ctx context.Context, w desktop.Window) error {
 	if err := d.route.activate(ctx, p); err != nil {
 		return err
 	}
-	d.backlog.Add(eventsPerStep)
+	d.steps.Add(1)
 	for late := time.After(activationLimit); ; {
 		_, p, err := d.find(ctx, w.ID)
 		if err != nil || p.Active && p.OnScreen() {
@@ -265,19 +265,23 @@ func (d *Display) Bleeding(ctx context.Context, w desktop.Window) (others []desk
 	return others, nil
 }
 
+// catchUpLimit is how long an app that keeps running gets to work off its input.
+const catchUpLimit = 500 * time.Millisecond
+
 // Ping implements [desktop.Pinger]. Wayland has no round trip to another app, and one
-// through accessibility can overtake input, since GTK handles one event and one call
-// in each turn of its loop. So the app is asked about once for each event that it got.
+// through accessibility can overtake input: GTK answers one while it handles a key. So
+// the app is asked once for each step of input, and its main thread must fall idle.
 func (d *Display) Ping(ctx context.Context, w desktop.Window) error {
 	err := d.conn.Sync(ctx)
-	for n := d.backlog.Swap(0); n > 0 && err == nil; n-- {
+	limit := time.Now().Add(catchUpLimit)
+	for n := 2 * d.steps.Swap(0); n > 0 && err == nil; n-- {
 		err = d.apps.Ping(ctx, w)
+		for n <= 2 && err == nil && running(w.PID) && time.Now().Before(limit) {
+			err = pause(ctx, time.Millisecond)
+		}
 	}
 	return err
 }
-
-// eventsPerStep is about how many pings the events of one key, click or change of focus take.
-const eventsPerStep = 2
 
 // ScreenSize implements [desktop.Screen].
 func (d *Display) ScreenSize(ctx context.Context) (image.Point, float64, error) {

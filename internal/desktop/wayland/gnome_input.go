@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"slices"
 	"time"
 	"unicode"
 
@@ -155,7 +156,7 @@ func (d *gnomeDevices) write(ctx context.Context, text []rune) (int, error) {
 		// The text goes out when the shell is next idle, and a key must not overtake it.
 		return len(text), d.notify(ctx, "NotifyPointerMotion", 0.0, 0.0)
 	}
-	if text[0] > unicode.MaxASCII {
+	if slices.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return 0, errNoKey
 	}
 	if focused, err := d.focused(ctx); err != nil || !focused {

@@ -32,7 +32,8 @@ type devices interface {
 	// tap presses and releases a key.
 	tap(ctx context.Context, key desktop.Key) error
 	// write types one or more runes from the start of text, and returns how many. It
-	// is [errNoKey] if the keyboard cannot type the first.
+	// is [errNoKey] if the keyboard cannot type all of text, which is then inserted
+	// whole: an insertion could overtake keys that went just before.
 	write(ctx context.Context, text []rune) (int, error)
 	// putBack returns the person's pointer to where it was.
 	putBack(ctx context.Context) error
@@ -94,6 +95,8 @@ func (d *Display) OpenInput(ctx context.Context, w desktop.Window, mode desktop.
 var errNoBackground = desktop.BackgroundUnavailable.Errorf("this Wayland desktop sends keys and clicks only to the active window. " +
 	"Use an element's index, or send it again with delivery_mode foreground")
 
+var errLostFocus = desktop.Interrupted.Errorf("the window does not have the focus, so nothing more was sent. Read it, then try again")
+
 // Focus confirms the focus, and so comes before every event.
 func (in *input) Focus(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
@@ -105,10 +108,10 @@ func (in *input) Focus(ctx context.Context) error {
 		}
 		in.started = true
 	}
-	in.d.backlog.Add(eventsPerStep)
+	in.d.steps.Add(1)
 	focused, err := in.dev.focused(ctx)
 	if err == nil && !focused {
-		return desktop.Interrupted.Errorf("the window does not have the focus, so nothing more was sent. Read it, then try again")
+		return errLostFocus
 	}
 	return err
 }
@@ -164,7 +167,7 @@ func (in *input) insert(ctx context.Context, text []rune) (int, error) {
 		err = in.d.apps.InsertAtFocus(ctx, in.window, string(text))
 	}
 	if errors.Is(err, desktop.Unsupported) {
-		err = desktop.Unsupported.Errorf("the person's keyboard layout has no %q, and the focused widget takes text only from keys. Use set_value, or other characters", text[0])
+		err = desktop.Unsupported.Errorf("the keyboard layout lacks a character of the text, and the focused widget takes text only from keys. Use other characters, or the page tool in a browser")
 	}
 	if err != nil {
 		return 0, err
@@ -194,12 +197,16 @@ func (in *input) Pointer(ctx context.Context, events []desktop.PointerEvent) err
 
 func (in *input) point(ctx context.Context, e desktop.PointerEvent) error {
 	code := buttonCodes[e.Button]
-	// A click's release follows its press wherever the focus has gone, as to the dialog that it opened.
-	if e.Kind != desktop.Up || !in.pressed[code] || e.At != in.at {
-		if err := in.aim(ctx, e.At); err != nil {
-			return err
-		}
-		in.at = e.At
+	var err error
+	switch again := e.At == in.at; {
+	case again && e.Kind == desktop.Up && in.pressed[code]: // It follows its press wherever the focus has gone.
+	case again && e.Kind == desktop.Down && e.Count > 1: // It must come soon after the first.
+		err = in.Focus(ctx)
+	default:
+		err = in.aim(ctx, e.At)
+	}
+	if in.at = e.At; err != nil {
+		return err
 	}
 	switch e.Kind {
 	case desktop.Down:

@@ -174,10 +174,10 @@ func (d *kwinDevices) tap(ctx context.Context, key desktop.Key) error {
 }
 
 func (d *kwinDevices) write(ctx context.Context, text []rune) (int, error) {
-	s, ok := d.layout.characters[text[0]]
-	if !ok {
+	if slices.ContainsFunc(text, func(r rune) bool { return d.layout.characters[r] == stroke{} }) {
 		return 0, errNoKey
 	}
+	s := d.layout.characters[text[0]]
 	if d.capsLock.Load() && unicode.ToUpper(text[0]) != unicode.ToLower(text[0]) {
 		s.mods ^= desktop.Shift
 	}

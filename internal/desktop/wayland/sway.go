@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/godbus/dbus/v5"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/wayland/wire"
@@ -25,6 +28,7 @@ const transactionLimit = 220 * time.Millisecond
 type sway struct {
 	noIdle
 	conn      *wire.Conn
+	bus       *dbus.Conn // may be nil
 	path      string
 	apps      Apps
 	events    net.Conn
@@ -32,6 +36,7 @@ type sway struct {
 	workers   sync.WaitGroup
 	bound     registry
 	camera    camera
+	entered   atomic.Uint64 // the window that the agent's seat entered after the person was last in it
 
 	seatsMu sync.Mutex
 	seats   map[string]*virtualSeat
@@ -41,8 +46,8 @@ type sway struct {
 	lastSeen *scene
 }
 
-func openSway(ctx context.Context, conn *wire.Conn, path string, apps Apps) (*sway, error) {
-	s := &sway{conn: conn, path: path, apps: apps, relaid: time.Now(), seats: map[string]*virtualSeat{}}
+func openSway(ctx context.Context, conn *wire.Conn, bus *dbus.Conn, path string, apps Apps) (*sway, error) {
+	s := &sway{conn: conn, bus: bus, path: path, apps: apps, relaid: time.Now(), seats: map[string]*virtualSeat{}}
 	s.bound.conn, s.camera.turn = conn, make(chan struct{}, 1)
 	var err error
 	if s.events, err = s.dial(ctx, ipcSubscribe, `["window","workspace"]`, new(any)); err != nil {
@@ -59,12 +64,18 @@ func (s *sway) listen() {
 		if err != nil {
 			return
 		}
-		var event struct{ Change string }
+		var event struct {
+			Change    string
+			Container node
+		}
 		_ = json.Unmarshal(payload, &event) // One that cannot be read counts as a change of the layout.
 		if kind != ipcWindowEvent || !slices.Contains([]string{"title", "focus", "urgent", "mark"}, event.Change) {
 			s.mu.Lock()
 			s.relaid = time.Now()
 			s.mu.Unlock()
+		}
+		if event.Container.Focused {
+			s.entered.CompareAndSwap(uint64(event.Container.ID), 0)
 		}
 		s.listeners.tell(0)
 	}

@@ -40,16 +40,15 @@ func (s *sway) capture(ctx context.Context, before *scene, p pane) (*image.RGBA,
 	if slices.ContainsFunc(before.covers(p), p.area.In) {
 		return nil, errHidden
 	}
+	if err := s.uncluttered(ctx); err != nil {
+		return nil, err
+	}
 	img, scale, err := s.cut(ctx, before, p.area)
 	if err != nil {
 		return nil, err
 	}
-	seat, err := s.seat(ctx, personSeat)
-	if err != nil {
+	if err := s.uncluttered(ctx); err != nil {
 		return nil, err
-	}
-	if seat.Focus == 0 {
-		return nil, desktop.NotActionable.Errorf("a launcher or prompt is open above the windows, and would be in the picture. Try again when it has closed")
 	}
 	after, err := s.scene(ctx)
 	if err != nil {

@@ -76,16 +76,28 @@ func (s *sway) plug(ctx context.Context, name string) (v *virtualSeat, news bool
 	if err := v.load(keymapFor(nil)); err != nil {
 		return nil, false, err
 	}
-	if old != nil {
-		s.conn.Send(old.mouse, pointerDestroy)
-		s.conn.Send(old.typing, keyboardDestroy)
-	}
+	old.destroy()
 	s.seats[name] = v
 	if err := s.conn.Sync(ctx); err != nil {
 		return nil, false, err
 	}
 	v.listed, err = s.seat(ctx, name)
 	return v, before.Capabilities != v.listed.Capabilities, err
+}
+
+func (s *sway) unplug(name string) {
+	s.seatsMu.Lock()
+	defer s.seatsMu.Unlock()
+	s.seats[name].destroy()
+	delete(s.seats, name)
+}
+
+// destroy does nothing to a nil seat.
+func (v *virtualSeat) destroy() {
+	if v != nil {
+		v.conn.Send(v.mouse, pointerDestroy)
+		v.conn.Send(v.typing, keyboardDestroy)
+	}
 }
 
 func (v *virtualSeat) load(m keymap) error {
@@ -220,6 +232,12 @@ func (d *swayDevices) tap(ctx context.Context, key desktop.Key) error {
 }
 
 func (d *swayDevices) write(ctx context.Context, text []rune) (int, error) {
+	if cutsKeys(d.target, text[0]) {
+		if err := d.commit(ctx, text[0]); err != nil {
+			return 0, err
+		}
+		return 1, nil
+	}
 	if waited, err := d.learn(ctx, text); waited || err != nil {
 		return 0, err // The focus must be confirmed again.
 	}

@@ -3,17 +3,10 @@
 package wayland
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"os"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/wayland/wire"
@@ -33,7 +26,7 @@ var noAgentSeat = lack{
 var seatToolkits = []string{"/libgtk-3.so", "/libgtk-4.so", "/libQt5WaylandClient.so", "/libQt6WaylandClient.so"}
 
 // oneSeatApps load one of those but take input by themselves, from one seat.
-var oneSeatApps = []string{"/libxul.so", "/resources.pak", "/libjvm.so", "/libSDL"}
+var oneSeatApps = []string{"/libxul.so", chromiumFile, "/libjvm.so", "/libSDL"}
 
 // agentSeatSince returns the time at which deskhand first saw its seat, or zero if
 // there is none. sway does not tell when a seat was made.
@@ -62,7 +55,7 @@ func (s *sway) admitBackground(ctx context.Context, sc *scene, p pane) error {
 		return errNoBackground
 	case !p.OnScreen() || len(sc.covers(p)) > 0:
 		cause = "the window is covered or hidden, and sway would bring it forward"
-	case p.x11 || !listensToSeats(p.PID):
+	case p.x11 || !loadsAny(p.PID, seatToolkits...) || loadsAny(p.PID, oneSeatApps...):
 		cause = "this app takes input only from the person's own seat"
 	case !startOf(p.PID).After(since):
 		cause = "this app started before deskhand had a seat, and would ignore it"
@@ -72,32 +65,20 @@ func (s *sway) admitBackground(ctx context.Context, sc *scene, p pane) error {
 	return desktop.BackgroundUnavailable.Errorf("%s. Use an element's index, or send it again with delivery_mode foreground", cause)
 }
 
-func listensToSeats(pid int) bool {
-	libraries, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid)) // An app that hides them is not known to.
-	loaded := func(name string) bool { return bytes.Contains(libraries, []byte(name)) }
-	return slices.ContainsFunc(seatToolkits, loaded) && !slices.ContainsFunc(oneSeatApps, loaded)
-}
-
-// startOf returns when a process started, or zero.
-func startOf(pid int) time.Time {
-	const startField, tick = 19, 10 * time.Millisecond // after the program's name
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	var uptime unix.Timespec
-	if len(fields) <= startField || unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) != nil {
-		return time.Time{}
-	}
-	ticks, _ := strconv.Atoi(fields[startField])
-	return time.Now().Add(time.Duration(ticks+1)*tick - time.Duration(uptime.Nano()))
-}
-
 const toplevels = "zwlr_foreign_toplevel_manager_v1"
 
 // focusAgent gives p the focus of the agent's seat. sway's own commands move only the person's.
 func (s *sway) focusAgent(ctx context.Context, p pane) error {
 	const titleEvent, appEvent, stop, activate, destroy = 0, 1, 0, 4, 7
-	if now, err := s.seat(ctx, agentSeat); err != nil || now.Focus == p.ID {
+	now, err := s.seat(ctx, agentSeat)
+	if err != nil {
 		return err
+	}
+	if known := s.entered.Swap(uint64(p.ID)) == uint64(p.ID); now.Focus == p.ID {
+		if !known { // An app goes by the last seat that came or left, so this one must come again.
+			s.unplug(agentSeat)
+		}
+		return s.conn.Sync(ctx)
 	}
 	seat, err := s.bound.named(ctx, "wl_seat", agentSeat)
 	if err != nil {
