@@ -79,7 +79,7 @@ type Peer struct {
 func (Peer) Name() string { return peerName }
 
 // Patience implements [Driver]. The peer itself waits before it replies.
-func (Peer) Patience() time.Duration { return 1500 * time.Millisecond }
+func (Peer) Patience() time.Duration { return 2 * time.Second }
 
 // Call implements [Driver].
 func (p Peer) Call(t *testing.T, id desktop.WindowID, e Element, tool string, args testdesk.Args) (string, bool) {
@@ -93,9 +93,14 @@ func (p Peer) Call(t *testing.T, id desktop.WindowID, e Element, tool string, ar
 			return "its tree has no " + row, true
 		}
 	}
-	if tool == "click" && args["count"] == 2 {
+	switch { // These are its own ways to the same ends.
+	case tool == "click" && args["count"] == 2:
 		tool = "double_click"
 		delete(args, "count")
+		delete(args, "button")
+	case tool == "set_value" && e.Role == desktop.Checkbox:
+		tool = "click"
+		delete(args, "value")
 	}
 	reply := d.Call(tool, w, args)
 	return reply.Text, reply.IsError

@@ -24,7 +24,7 @@ func probeOf(toolkit testdesk.Toolkit) opener {
 // column runs all actions on one app, on a new desktop.
 func column(t *testing.T, manager, app string, open opener, connect func(*testing.T, *testdesk.Desk) Driver) {
 	t.Helper()
-	desk := testdesk.Start(t, sandbox.Options{WindowManager: manager})
+	desk := testdesk.Start(t, sandbox.Options{WindowManager: manager, Env: []string{"KWIN_COMPOSE=N"}})
 	driver := connect(t, desk)
 	window, actions := open(t, desk)
 	if d, ok := driver.(Deskhand); ok && app != "xterm" {

@@ -9,7 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/gofrs/flock"
 
 	"deskhand/internal/testdesk"
 )
@@ -20,7 +21,6 @@ type cell struct{ desktop, app, action, driver string }
 var (
 	resultsDir = filepath.Join(testdesk.Module(), "e2e", "matrix", "results")
 	pagePath   = filepath.Join(testdesk.Module(), "docs", "support.md")
-	recording  sync.Mutex
 )
 
 var columns = []string{"GTK 3", "GTK 4", "Qt 5", "Qt 6", "Chromium", "Firefox", "LibreOffice", "xterm"}
@@ -51,8 +51,11 @@ func load() (map[cell]Verdict, error) {
 // record returns the verdict that the page has for a cell, which is v if the page
 // is being updated.
 func record(at cell, v Verdict) (Verdict, error) {
-	recording.Lock()
-	defer recording.Unlock()
+	lock := flock.New(filepath.Join(testdesk.Module(), ".cache", "support.lock")) // Several runs may update the page at once.
+	if err := errors.Join(os.MkdirAll(filepath.Dir(lock.Path()), 0o700), lock.Lock()); err != nil {
+		return "", err
+	}
+	defer lock.Close()
 	verdicts, err := load()
 	if err != nil || os.Getenv("UPDATE_SUPPORT") == "" {
 		return verdicts[at], err

@@ -23,7 +23,7 @@ type X11Person struct {
 
 // Hide covers an app's window and gives the focus to the person's pad.
 func Hide(desk *testdesk.Desk, app testdesk.Window, d Driver) *X11Person {
-	p := &X11Person{desk: desk, app: app, pad: desk.Pad(), cover: desk.Cover(app.Bounds()), patience: d.Patience()}
+	p := &X11Person{desk: desk, app: app, pad: desk.Pad(), cover: desk.Cover(app.Bounds()), patience: max(d.Patience(), 5*time.Second)}
 	p.pad.Activate()
 	return p
 }
@@ -32,11 +32,6 @@ func Hide(desk *testdesk.Desk, app testdesk.Window, d Driver) *X11Person {
 func (p *X11Person) Resume(t *testing.T, upset bool) {
 	desk, pad := p.desk.For(t), p.pad.For(t)
 	if upset {
-		for _, w := range desk.Windows() {
-			if !slices.Contains(p.seat.Stacking, w.ID) {
-				w.Close()
-			}
-		}
 		desk.Window(p.app.ID).Activate()
 		for range 3 {
 			desk.Person().Press(testdesk.KeyEscape)

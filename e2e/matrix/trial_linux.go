@@ -62,7 +62,7 @@ func Run(t *testing.T, s Stage) {
 			c := &trial{Stage: s, t: t, verdict: Pass}
 			action.try(c)
 			c.undisturbed()
-			upset = c.over()
+			upset = c.over() && (c.verdict != Refused || len(c.replies) > 1)
 			at := cell{s.Desktop, s.App, action.Name, s.Driver.Name()}
 			honest := c.verdict == Refused && strings.HasPrefix(c.why.Error(), string(desktop.BackgroundUnavailable))
 			known, err := record(at, c.verdict)

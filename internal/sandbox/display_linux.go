@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -76,8 +77,20 @@ func (d *Desktop) startManager(ctx context.Context, command []string) error {
 			return nil
 		case <-again.C:
 		}
+		if neverAnswers(x) {
+			return nil
+		}
 	}
 	return d.failed(cmd, cmp.Or(ctx.Err(), errExited))
+}
+
+// neverAnswers reports whether the window manager is KWin, which takes no question
+// about frames, and has set up its workspaces.
+func neverAnswers(x *xgb.Conn) bool {
+	root := xproto.Setup(x).DefaultScreen(x).Root
+	check := Property(x, root, "_NET_SUPPORTING_WM_CHECK")
+	return len(check) == 4 && bytes.HasPrefix(Property(x, xproto.Window(xgb.Get32(check)), "_NET_WM_NAME"), []byte("KWin")) &&
+		Property(x, root, "_NET_CURRENT_DESKTOP") != nil
 }
 
 // frameQuestion returns a function that asks the window manager what frame a
