@@ -10,7 +10,8 @@ import (
 	"deskhand/internal/testdesk"
 )
 
-func TestTextIsExactUnderAnInputMethod(t *testing.T) {
+func pinyinScene(t *testing.T) scene {
+	t.Helper()
 	s := newScene(t, sandbox.Options{Env: []string{"GTK_IM_MODULE=ibus", "QT_IM_MODULE=ibus", "XMODIFIERS=@im=ibus"}})
 	daemon := s.Command("ibus-daemon", "--xim", "--panel=disable", "--emoji-extension=disable", "--config=/usr/libexec/ibus-memconf")
 	if err := daemon.Start(); err != nil {
@@ -22,19 +23,27 @@ func TestTextIsExactUnderAnInputMethod(t *testing.T) {
 		engine, _ := s.Command("ibus", "engine").Output()
 		return strings.Contains(string(engine), "libpinyin")
 	})
-	s.each(toolkits, func(s scene, p *testdesk.Probe) {
-		composes := func() {
-			p.FocusWidget("name")
-			p.Activate()
-			testdesk.Eventually(s.t, "the person's keys to be composed", func() bool {
-				p.SetText("name", "")
-				s.Person().Type("nihao ") // The engine takes a moment to follow the focus.
-				return p.AwaitState("the word", func(got testdesk.State) bool { return strings.TrimRight(got.Name, "nihao") != "" }).Name == "你好"
-			})
-			s.pad.Activate()
-		}
-		composes()
-		s.types(p, mixed+" nihao shijie.")
-		composes()
-	})
+	return s
+}
+
+func TestTextIsExactUnderAnInputMethod(t *testing.T) {
+	for _, toolkit := range toolkits {
+		t.Run(string(toolkit), func(t *testing.T) {
+			s := pinyinScene(t)
+			p := s.behind(toolkit)
+			composes := func() {
+				p.FocusWidget("name")
+				p.Activate()
+				testdesk.Eventually(s.t, "the person's keys to be composed", func() bool {
+					p.SetText("name", "")
+					s.Person().Type("nihao ") // The engine takes a moment to follow the focus.
+					return p.AwaitState("the word", func(got testdesk.State) bool { return strings.TrimRight(got.Name, "nihao") != "" }).Name == "你好"
+				})
+				s.pad.Activate()
+			}
+			composes()
+			s.types(p, mixed+" nihao shijie.")
+			composes()
+		})
+	}
 }

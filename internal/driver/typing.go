@@ -126,6 +126,9 @@ func (t *typist) typePart(ctx context.Context, field *outline.Line, text string)
 	}
 	// Editors indent and complete what is typed, so lines are inserted where they can be.
 	bulky := strings.ContainsAny(text, "\n\t") || len(text) > insertFrom
+	if in, ok := t.hand.input.(desktop.Reorderer); ok && !bulky {
+		bulky = in.MayReorder(ctx)
+	}
 	var err error
 	if bulky && t.delay == 0 && t.offers(field.Element, desktop.Insert) {
 		err = t.insert(ctx, field, text)

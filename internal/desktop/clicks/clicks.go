@@ -16,6 +16,7 @@ import (
 const (
 	doubleClickTime     = 510 * time.Millisecond
 	doubleClickDistance = 10
+	tripleClickTime     = 810 * time.Millisecond // after the press before the last, in GTK 3
 )
 
 type click struct {
@@ -38,9 +39,13 @@ func (h *History) Apart(at image.Point, button desktop.MouseButton, slack image.
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	wait := func(p image.Point) (longest time.Duration) {
-		for _, c := range h.recent {
+		for i, c := range h.recent {
+			limit := doubleClickTime
+			if i < len(h.recent)-1 {
+				limit = tripleClickTime
+			}
 			if d := p.Sub(c.at); c.button == button && max(d.X, -d.X, d.Y, -d.Y) <= doubleClickDistance {
-				longest = max(longest, time.Until(c.when.Add(doubleClickTime)))
+				longest = max(longest, time.Until(c.when.Add(limit)))
 			}
 		}
 		return longest

@@ -12,6 +12,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/clicks"
 )
 
 var inputExtensions = []string{extInput, extKeyboard, extTest, extShape}
@@ -42,8 +43,8 @@ type hands struct {
 	lentOn   []device // the keyboards that have the journal's keys
 	keyTime  uint32   // of the last key that was sent as a message
 	seats    []*seat
-	leases   map[uint32]*lease  // by app
-	clicks   map[uint32][]click // by app
+	leases   map[uint32]*lease          // by app
+	clicks   map[uint32]*clicks.History // by app
 	sentry   *sentry
 	leaseFor time.Duration
 	expiry   *time.Timer
@@ -77,7 +78,7 @@ func (h *hands) start(ctx context.Context) error {
 		return desktop.Unsupported.Errorf("the process that cleans up after a crash cannot start (%w), so no input is sent. Check that /proc is mounted", err)
 	}
 	h.c, h.clock, h.blank, h.leases = c, c.newClock(), c.blankCursor(), map[uint32]*lease{}
-	h.clicks = map[uint32][]click{}
+	h.clicks = map[uint32]*clicks.History{}
 	xproto.SetSelectionOwner(c.x, h.clock, h.name, xproto.TimeCurrentTime)
 	h.sentry, h.shield = newSentry(h), newShield(h)
 	h.relay, h.expiry = newRelay(c), time.AfterFunc(h.leaseFor, h.expire)

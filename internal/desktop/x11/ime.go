@@ -38,8 +38,9 @@ func composes() bool {
 // it as the same character, and input methods let it pass. A space stays as it is,
 // since it also presses buttons.
 func pastComposers(symbol xproto.Keysym) xproto.Keysym {
+	const codePoint = 0x01000000
 	if symbol == ' ' {
 		return symbol
 	}
-	return symbol | unicodeKeysyms
+	return symbol | codePoint
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/clicks"
 )
 
 const (
@@ -23,11 +24,12 @@ const (
 
 // An input is one open route to a window.
 type input struct {
-	h      *hands
-	w      desktop.Window
-	mode   desktop.Mode
-	lease  *lease
-	closed bool
+	h       *hands
+	w       desktop.Window
+	mode    desktop.Mode
+	lease   *lease
+	presses *clicks.History // those that the app has had
+	closed  bool
 
 	// These are guarded by h.mu.
 	moved   bool
@@ -68,7 +70,10 @@ func (d *Display) OpenInput(ctx context.Context, w desktop.Window, mode desktop.
 	if in.lease, err = h.lease(ctx, cl); err != nil {
 		return nil, err
 	}
-	in.lease.open = true
+	if h.clicks[in.lease.app] == nil {
+		h.clicks[in.lease.app] = new(clicks.History)
+	}
+	in.presses, in.lease.open = h.clicks[in.lease.app], true
 	h.noteGuests()
 	if err := h.sentry.watch(ctx, in.lease, mode == desktop.Background && !cl.Active); err != nil {
 		in.lease.open = false

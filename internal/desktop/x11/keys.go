@@ -10,6 +10,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/keysym"
 )
 
 const (
@@ -19,19 +20,19 @@ const (
 	// readKeysWithin is how long spare keys keep their symbols for an app that is slow to read them.
 	readKeysWithin = time.Second
 	// reentryPoll is longer than an app sleeps while it waits for the input method.
-	reentryPoll = 2 * time.Millisecond
+	reentryPoll = 3 * time.Millisecond
 )
 
 // Key implements [desktop.Input].
 func (in *input) Key(ctx context.Context, c desktop.Chord) error {
-	symbol, err := keysymOfKey(c.Key)
+	symbol, err := keysym.OfKey(c.Key)
 	if err != nil {
 		return err
 	}
-	if takenByServer(c) {
+	if keysym.LeavesSession(c) {
 		return desktop.Protected.Errorf("%s would go to the X server and not to the window. Use another chord", c)
 	}
-	_, err = in.send(ctx, typing{symbols: []xproto.Keysym{symbol}, mods: modifierMask(c.Mods)})
+	_, err = in.send(ctx, typing{symbols: []xproto.Keysym{xproto.Keysym(symbol)}, mods: modifierMask(c.Mods)})
 	return err
 }
 
@@ -47,13 +48,18 @@ func (in *input) Text(ctx context.Context, text string) (int, error) {
 	t := typing{filtered: in.h.d.c.hasInputMethod(ctx)}
 	composing := t.filtered && composes()
 	for _, r := range text {
-		symbol := keysymOfRune(r)
+		symbol := xproto.Keysym(keysym.OfRune(r))
 		if composing {
 			symbol = pastComposers(symbol)
 		}
 		t.symbols = append(t.symbols, symbol)
 	}
 	return in.send(ctx, t)
+}
+
+// MayReorder implements [desktop.Reorderer].
+func (in *input) MayReorder(ctx context.Context) bool {
+	return in.lease.kit.reenters && in.h.d.c.hasInputMethod(ctx)
 }
 
 // send presses the keys in bursts, and returns how many it pressed.

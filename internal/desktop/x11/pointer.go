@@ -58,8 +58,7 @@ func (in *input) keepApart(ctx context.Context, e desktop.PointerEvent) error {
 	}
 	origin := cl.Bounds.Min
 	in.h.mu.Lock()
-	at, wait := apart(in.h.clicks[in.lease.app], click{e.At.Add(origin), buttonNumber(e.Button), time.Now()},
-		e.Slack.Intersect(cl.Area()).Add(origin))
+	at, wait := in.presses.Apart(e.At.Add(origin), e.Button, e.Slack.Intersect(cl.Area()).Add(origin))
 	in.detours[e.At] = at.Sub(origin)
 	in.h.mu.Unlock()
 	if wait > 0 {
@@ -131,7 +130,7 @@ func (in *input) point(ctx context.Context, cl client, events []desktop.PointerE
 				time.Sleep(time.Millisecond) // Chromium joins no presses that have the same time.
 			}
 			in.press(buttonNumber(e.Button), hit)
-			h.clicks[in.lease.app] = remember(h.clicks[in.lease.app], click{p.Add(cl.Bounds.Min), buttonNumber(e.Button), time.Now()})
+			in.presses.Remember(p.Add(cl.Bounds.Min), e.Button)
 		case desktop.Up:
 			in.release(buttonNumber(e.Button))
 		case desktop.Wheel:

@@ -10,18 +10,12 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/keysym"
 )
 
 // lockStates are the states of Caps Lock and Num Lock, under each of which a
 // chord must be grabbed.
 var lockStates = []uint16{0, xproto.ModMaskLock, xproto.ModMask2, xproto.ModMaskLock | xproto.ModMask2}
-
-// takenByServer reports whether the X server itself acts on c: it changes to
-// another console, or ends the session.
-func takenByServer(c desktop.Chord) bool {
-	n, function := c.Key.Function()
-	return c.Mods.Has(desktop.Ctrl) && c.Mods.Has(desktop.Alt) && (function && n <= 12 || c.Key == desktop.KeyBackspace)
-}
 
 func typesText(c desktop.Chord) bool {
 	_, character := c.Key.Rune()
@@ -30,7 +24,7 @@ func typesText(c desktop.Chord) bool {
 
 // strokeOf returns the person's key for a chord. It has no code if their layout lacks one.
 func (c *conn) strokeOf(ctx context.Context, chord desktop.Chord) (stroke, error) {
-	symbol, err := keysymOfKey(chord.Key)
+	symbol, err := keysym.OfKey(chord.Key)
 	if err != nil {
 		return stroke{}, err
 	}
@@ -38,7 +32,7 @@ func (c *conn) strokeOf(ctx context.Context, chord desktop.Chord) (stroke, error
 	if err != nil {
 		return stroke{}, err
 	}
-	s := m.strokes[symbol]
+	s := m.strokes[xproto.Keysym(symbol)]
 	s.mods |= modifierMask(chord.Mods)
 	return s, nil
 }
@@ -65,7 +59,7 @@ type ownGrabs struct {
 // Reserved implements [desktop.Shortcuts]. The server tells who has grabbed a key
 // only by refusing it to others, so we try, in both ways that keys are grabbed.
 func (d *Display) Reserved(ctx context.Context, chord desktop.Chord) (bool, error) {
-	if takenByServer(chord) {
+	if keysym.LeavesSession(chord) {
 		return true, nil
 	}
 	c := d.c

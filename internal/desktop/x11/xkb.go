@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"unicode"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -184,38 +183,6 @@ func (m *keymap) addKey(code xproto.Keycode, symbols []byte, levels []uint16) {
 			m.strokes[symbol] = stroke{code, mods}
 		}
 	}
-}
-
-const (
-	unicodeKeysyms = 0x01000000
-	keysymF1       = 0xffbe
-)
-
-var namedKeysyms = map[desktop.Key]xproto.Keysym{
-	desktop.KeyReturn: 0xff0d, desktop.KeyTab: 0xff09, desktop.KeyEscape: 0xff1b, desktop.KeySpace: ' ',
-	desktop.KeyBackspace: 0xff08, desktop.KeyDelete: 0xffff, desktop.KeyInsert: 0xff63, desktop.KeyMenu: 0xff67,
-	desktop.KeyHome: 0xff50, desktop.KeyLeft: 0xff51, desktop.KeyUp: 0xff52, desktop.KeyRight: 0xff53,
-	desktop.KeyDown: 0xff54, desktop.KeyPageUp: 0xff55, desktop.KeyPageDown: 0xff56, desktop.KeyEnd: 0xff57,
-}
-
-func keysymOfRune(r rune) xproto.Keysym {
-	if r <= unicode.MaxLatin1 {
-		return xproto.Keysym(r)
-	}
-	return unicodeKeysyms | xproto.Keysym(r)
-}
-
-func keysymOfKey(k desktop.Key) (xproto.Keysym, error) {
-	if symbol, ok := namedKeysyms[k]; ok {
-		return symbol, nil
-	}
-	if n, ok := k.Function(); ok {
-		return keysymF1 + xproto.Keysym(n-1), nil
-	}
-	if r, ok := k.Rune(); ok {
-		return keysymOfRune(r), nil
-	}
-	return 0, desktop.InvalidArguments.Errorf("%.40q is not a key. Use one character or a key's name", k)
 }
 
 // modifierMask gives the modifiers the bits that every XKB layout gives them.
