@@ -11,7 +11,7 @@ if [ "$(uname)" = Linux ]; then
   scripts/wine.sh setup
   cc=(scripts/wine.sh cc) runner=(-exec "'$PWD/scripts/wine.sh' run")
 fi
-export GOOS=windows GOARCH=amd64 CGO_ENABLED=0
+export GOOS=windows GOARCH=amd64 CGO_ENABLED=0 RAPID_SEED=${RAPID_SEED:-1}
 
 # compile OUTPUT SOURCES FLAG... builds from a C file, or from a folder of them.
 compile() {

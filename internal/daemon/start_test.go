@@ -47,7 +47,7 @@ func kill(t *testing.T, pid int) {
 }
 
 func TestClientsThatStartAtOnceShareOneDaemon(t *testing.T) {
-	p := placeIn(t, filepath.Join(t.TempDir(), strings.Repeat("a long name ", 12), "home"), "1.0.0")
+	p := placeIn(t, filepath.Join(t.TempDir(), strings.Repeat("a long name_", 12), "home"), "1.0.0")
 	var replies []<-chan tools.Reply
 	for range 8 {
 		replies = append(replies, begin(t.Context(), client(t, p), "list_windows", ""))

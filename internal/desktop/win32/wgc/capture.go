@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"unsafe"
 
 	"deskhand/internal/desktop/win32/com"
@@ -105,12 +106,12 @@ func (k *kept) keep(o *com.Object, err error) (*com.Object, error) {
 
 // release also closes what can be closed: a session runs until then.
 func (k *kept) release() {
-	for i := len(*k) - 1; i >= 0; i-- {
-		if closable, err := (*k)[i].Query(iidClosable); err == nil {
+	for _, o := range slices.Backward(*k) {
+		if closable, err := o.Query(iidClosable); err == nil {
 			_ = closable.Call(slotClose)
 			closable.Release()
 		}
-		(*k)[i].Release()
+		o.Release()
 	}
 }
 
