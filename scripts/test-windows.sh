@@ -10,6 +10,8 @@ cc=(gcc) runner=()
 if [ "$(uname)" = Linux ]; then
   scripts/wine.sh setup
   cc=(scripts/wine.sh cc) runner=(-exec "'$PWD/scripts/wine.sh' run")
+  # Wine reports a link as made, and makes none.
+  runner+=(-skip TestEveryHostIsSetUpOnceAndLeftAsItWas/dsh)
 fi
 export GOOS=windows GOARCH=amd64 CGO_ENABLED=0 RAPID_SEED=${RAPID_SEED:-1}
 

@@ -79,7 +79,7 @@ func (j *Job) link(target, path string) error {
 			return err
 		}
 		_ = os.Remove(path) // What cannot be removed makes the link fail.
-		return os.Symlink(target, path)
+		return symlink(target, path)
 	})
 }
 
