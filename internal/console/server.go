@@ -76,7 +76,7 @@ func (s *Server) Close() {
 
 func (s *Server) handler(host string) http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /", serveFile)
+	mux.HandleFunc("GET /", s.serveFile)
 	mux.HandleFunc("POST /call/login", s.login)
 	mux.HandleFunc("POST /call/{method}", s.call)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -99,7 +99,8 @@ func (s *Server) handler(host string) http.Handler {
 }
 
 // serveFile needs no token: the files are the same for everyone, and tell nothing.
-func serveFile(w http.ResponseWriter, r *http.Request) {
+func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
+	defer time.AfterFunc(betweenPolls, s.console.opts.Hold()) // A page that is reloading is still open.
 	f, err := asset(r.Context(), assetParams{Name: strings.TrimPrefix(r.URL.Path, "/")})
 	if err != nil {
 		http.NotFound(w, r)

@@ -133,19 +133,33 @@ func (p *Tab) Shows(selector, text string) {
 	})
 }
 
+// aim gives the middle of an element if the pointer can reach it. The page may move
+// before the click comes, so one that lands elsewhere is swallowed.
+const aim = `(() => {
+	const e = [...root.querySelectorAll(args[0])].find((e) => e.checkVisibility() && e.textContent.includes(args[1]));
+	e.scrollIntoView({block: "center"});
+	const r = e.getBoundingClientRect(), at = [r.x + r.width / 2, r.y + r.height / 2];
+	if (!e.contains(root.elementFromPoint(...at))) return false;
+	window.aiming?.abort();
+	window.aiming = new AbortController();
+	window.landed = false;
+	addEventListener("click", (click) => {
+		window.landed = click.composedPath().includes(e);
+		if (!landed) click.stopPropagation(), click.preventDefault();
+	}, {capture: true, once: true, signal: aiming.signal});
+	return at })()`
+
 // Click clicks the first element that matches selector and contains text, once the pointer can reach it.
 func (p *Tab) Click(selector, text string) {
 	p.tb.Helper()
-	var x, y float64
-	testdesk.Eventually(p.tb, fmt.Sprintf("%s with %q can be clicked", selector, text), func() bool {
-		_, err := fmt.Sscanf(p.Eval(`(() => {
-			const e = [...root.querySelectorAll(args[0])].find((e) => e.checkVisibility() && e.textContent.includes(args[1]));
-			e.scrollIntoView({block: "center"});
-			const r = e.getBoundingClientRect(), at = [r.x + r.width / 2, r.y + r.height / 2];
-			return e.contains(root.elementFromPoint(...at)) && at })()`, selector, text), "%g,%g", &x, &y)
-		return err == nil
+	testdesk.Eventually(p.tb, fmt.Sprintf("a click on %s with %q", selector, text), func() bool {
+		var x, y float64
+		if _, err := fmt.Sscanf(p.Eval(aim, selector, text), "%g,%g", &x, &y); err != nil {
+			return false
+		}
+		p.Do(chromedp.MouseClickXY(x, y))
+		return p.Eval(`landed`) == "true"
 	})
-	p.Do(chromedp.MouseClickXY(x, y))
 }
 
 // Keys presses keys.
