@@ -51,6 +51,7 @@ func (u *user) openDSH() tab {
 	ctx, _ := chromedp.NewContext(allocator)
 	u.check(chromedp.Do(ctx, chromedp.Navigate(address)))
 	p := tab{u, ctx}
+	u.ArtifactDir() // A folder that is made now is removed after the last picture.
 	u.Cleanup(func() { p.photograph("last") })
 	return p
 }

@@ -146,6 +146,7 @@ func TestThePluginServesOnlyThePagesFiles(t *testing.T) {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, base+path, nil)
 		host.check(err)
 		request.Header.Set("Sec-Fetch-Site", site)
+		request.Close = true // An idle connection would keep the host from ending.
 		response, err := http.DefaultClient.Do(request)
 		host.check(err)
 		defer response.Body.Close()
