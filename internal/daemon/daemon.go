@@ -20,6 +20,7 @@ import (
 
 	"deskhand/internal/config"
 	"deskhand/internal/desktop"
+	"deskhand/internal/notify"
 	"deskhand/internal/tools"
 )
 
@@ -51,36 +52,35 @@ type Daemon struct {
 	Tools    *tools.Service
 	Log      *slog.Logger
 
-	started  time.Time
-	stamp    string // of the login that it was started in
-	listener net.Listener
-	undo     []func()       // run in reverse as it leaves
-	leaving  chan struct{}  // closed once it takes no more requests
-	running  sync.WaitGroup // calls and requests
-	chores   sync.WaitGroup // whatever ends when leaving is closed
+	started     time.Time
+	stamp       string // of the login that it was started in
+	listener    net.Listener
+	undo        []func()       // run in reverse as it leaves
+	leaving     chan struct{}  // closed once it takes no more requests
+	running     sync.WaitGroup // calls and requests
+	chores      sync.WaitGroup // whatever ends when leaving is closed
+	subscribers notify.Changes
 
-	mu          sync.Mutex
-	reason      string // why it is leaving
-	handlers    map[string]Handler
-	visitors    map[*visitor]struct{}
-	privates    []*Conn
-	recoveries  []Recovery
-	subscribers map[*func()]struct{}
-	idle        idleState
+	mu         sync.Mutex
+	reason     string // why it is leaving
+	handlers   map[string]Handler
+	visitors   map[*visitor]struct{}
+	privates   []*Conn
+	recoveries []Recovery
+	idle       idleState
 }
 
 // Open takes the desktop's lock and its socket. It is [ErrRunning] if another
 // daemon has them. The caller must call [Daemon.Serve].
 func Open(ctx context.Context, opts Options) (*Daemon, error) {
 	d := &Daemon{
-		Place:       opts.Place,
-		Log:         opts.Log,
-		started:     time.Now(),
-		stamp:       desktopStamp(opts.Place.Desktop),
-		leaving:     make(chan struct{}),
-		handlers:    map[string]Handler{},
-		visitors:    map[*visitor]struct{}{},
-		subscribers: map[*func()]struct{}{},
+		Place:    opts.Place,
+		Log:      opts.Log,
+		started:  time.Now(),
+		stamp:    desktopStamp(opts.Place.Desktop),
+		leaving:  make(chan struct{}),
+		handlers: map[string]Handler{},
+		visitors: map[*visitor]struct{}{},
 	}
 	if d.Log == nil {
 		d.Log = slog.Default()
@@ -198,29 +198,14 @@ func (d *Daemon) stopLocked(reason string) {
 
 // Subscribe calls changed, which must be quick, whenever [Daemon.Status] or
 // [Daemon.Privates] may give something new.
-func (d *Daemon) Subscribe(changed func()) (cancel func()) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.subscribers[&changed] = struct{}{}
-	return func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		delete(d.subscribers, &changed)
-	}
-}
+func (d *Daemon) Subscribe(changed func()) (cancel func()) { return d.subscribers.Add(changed) }
 
 // change runs f under the lock and then tells the subscribers.
 func (d *Daemon) change(f func()) {
 	d.mu.Lock()
 	f()
-	subscribers := make([]func(), 0, len(d.subscribers))
-	for changed := range d.subscribers {
-		subscribers = append(subscribers, *changed)
-	}
 	d.mu.Unlock()
-	for _, changed := range subscribers {
-		changed()
-	}
+	d.subscribers.Publish()
 }
 
 func waitFor(wg *sync.WaitGroup, limit time.Duration) bool {

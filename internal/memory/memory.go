@@ -5,16 +5,15 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"deskhand/internal/config"
 	"deskhand/internal/desktop"
+	"deskhand/internal/notify"
 	"deskhand/internal/policy"
 )
 
@@ -26,14 +25,14 @@ const expiryInterval = 6 * time.Hour
 // the switch: the caller passes the gate where that is due. It is safe for
 // concurrent use, also with other processes.
 type Memory struct {
-	folder   string
-	settings policy.Settings
-	store    *store
+	folder      string
+	settings    policy.Settings
+	store       *store
+	subscribers notify.Changes
 
-	mu          sync.Mutex
-	state       State  // as the sampler last saw it
-	problem     string // why the sampler is failing
-	subscribers map[*func()]bool
+	mu      sync.Mutex
+	state   State  // as the sampler last saw it
+	problem string // why the sampler is failing
 }
 
 // New returns the memory in dirs. It opens and creates nothing.
@@ -41,7 +40,7 @@ func New(dirs config.Dirs, settings policy.Settings) *Memory {
 	folder := filepath.Join(dirs.Data, "memory")
 	return &Memory{
 		folder: folder, settings: settings, store: &store{path: filepath.Join(folder, storeName)},
-		state: Off, subscribers: map[*func()]bool{},
+		state: Off,
 	}
 }
 
@@ -235,25 +234,9 @@ func (m *Memory) report(state State, problem string) {
 
 // Subscribe calls changed, which must be quick, when the state changes or
 // entries come or go.
-func (m *Memory) Subscribe(changed func()) (cancel func()) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.subscribers[&changed] = true
-	return func() {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		delete(m.subscribers, &changed)
-	}
-}
+func (m *Memory) Subscribe(changed func()) (cancel func()) { return m.subscribers.Add(changed) }
 
-func (m *Memory) notify() {
-	m.mu.Lock()
-	subscribers := slices.Collect(maps.Keys(m.subscribers))
-	m.mu.Unlock()
-	for _, changed := range subscribers {
-		(*changed)()
-	}
-}
+func (m *Memory) notify() { m.subscribers.Publish() }
 
 // The pause is a file, so that it outlasts the daemon. It holds the time at
 // which the pause ends, or nothing.

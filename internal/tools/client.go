@@ -156,5 +156,5 @@ func (c *call) publish(err error) {
 	if r.Refusal == desktop.Protected && r.Role == "" {
 		r.Window = desktop.Window{}
 	}
-	c.service.records.publish(r)
+	c.service.records.Publish(r)
 }

@@ -15,6 +15,7 @@ import (
 	"deskhand/internal/desktop"
 	"deskhand/internal/driver"
 	"deskhand/internal/memory"
+	"deskhand/internal/notify"
 )
 
 // Options configures a [Service].
@@ -39,8 +40,8 @@ type Service struct {
 
 	browsers browser.Profiles
 
-	records  subscribers[Record]
-	changes  subscribers[struct{}]
+	records  notify.List[Record]
+	changes  notify.Changes
 	offChord offChord
 
 	mu     sync.Mutex
@@ -72,7 +73,7 @@ func (s *Service) opened(lost bool) {
 	if lost {
 		s.opts.Recovered("the connection to the desktop was lost and has been opened again")
 	}
-	s.changes.publish(struct{}{})
+	s.changes.Publish()
 	s.holdOffChord(true)
 }
 
@@ -89,17 +90,17 @@ func (s *Service) Close() error {
 }
 
 // Subscribe calls done, which must be quick, after each call and each step of a batch.
-func (s *Service) Subscribe(done func(Record)) (cancel func()) { return s.records.add(done) }
+func (s *Service) Subscribe(done func(Record)) (cancel func()) { return s.records.Add(done) }
 
 // OnConnect calls connected each time the driver has connected to the desktop.
 func (s *Service) OnConnect(connected func()) (cancel func()) {
-	return s.changes.add(func(struct{}) { connected() })
+	return s.changes.Add(connected)
 }
 
 // offChord is the state of the chord that turns the switch off.
 type offChord struct {
 	unsubscribe func()
-	changes     subscribers[struct{}]
+	changes     notify.Changes
 
 	mu      sync.Mutex
 	name    string
@@ -116,7 +117,7 @@ func (s *Service) HoldsOffChord() bool {
 
 // OnOffChord calls changed whenever [Service.HoldsOffChord] may give something new.
 func (s *Service) OnOffChord(changed func()) (cancel func()) {
-	return s.offChord.changes.add(func(struct{}) { changed() })
+	return s.offChord.changes.Add(changed)
 }
 
 // holdOffChord takes the chord of the settings on a new connection, or a new chord
@@ -137,8 +138,8 @@ func (s *Service) holdOffChord(connected bool) {
 	defer release()
 	c.name, c.release, c.err = settings.OffChord, release, nil
 	c.mu.Unlock()
-	c.changes.publish(struct{}{})
-	defer c.changes.publish(struct{}{})
+	c.changes.Publish()
+	defer c.changes.Publish()
 
 	chord, err := desktop.ParseChord(settings.OffChord)
 	if err == nil {
@@ -154,34 +155,5 @@ func (s *Service) holdOffChord(connected bool) {
 	defer c.mu.Unlock()
 	if ctx.Err() == nil {
 		c.err = err
-	}
-}
-
-// subscribers is a set of callbacks. The zero value is empty.
-type subscribers[T any] struct {
-	mu  sync.Mutex
-	all map[*func(T)]bool
-}
-
-func (s *subscribers[T]) add(f func(T)) (cancel func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.all == nil {
-		s.all = map[*func(T)]bool{}
-	}
-	s.all[&f] = true
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.all, &f)
-	}
-}
-
-func (s *subscribers[T]) publish(v T) {
-	s.mu.Lock()
-	all := slices.Collect(maps.Keys(s.all))
-	s.mu.Unlock()
-	for _, f := range all {
-		(*f)(v)
 	}
 }
