@@ -220,14 +220,14 @@ func (c *call) killable(ctx context.Context, pid int) (desktop.Window, error) {
 }
 
 // admitWindow refuses a window that may not be driven, for what it is or what it
-// shows. It lets a frozen one pass, unless it could be showing an excluded site.
+// shows. It lets one that cannot be read pass, unless it could be showing an excluded site.
 func (c *call) admitWindow(ctx context.Context, w desktop.Window) error {
-	if err := c.rules.Drive(w, c.hostPID()); err != nil || !policy.IsBrowser(w) {
+	if err := c.rules.Drive(w, c.hostPID()); err != nil {
 		return err
 	}
 	defer c.tracker(w).hold(ctx, w)()
 	_, err := c.look(ctx, w)
-	if errors.Is(err, desktop.NotResponding) {
+	if err != nil && !errors.Is(err, desktop.Protected) && ctx.Err() == nil {
 		return c.rules.Content(w, nil)
 	}
 	return err

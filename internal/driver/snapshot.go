@@ -108,6 +108,9 @@ func (c *call) readTree(ctx context.Context, w desktop.Window, opts desktop.Tree
 	} else if err != nil {
 		return nil, c.orGone(ctx, w, err)
 	}
+	if err := c.rules.Frames(s.tree); err != nil { // A search also reaches frames that are out of view.
+		return nil, err
+	}
 	t.mu.Lock()
 	s.legible = t.secrets.Scrub(s.tree)
 	t.mu.Unlock()

@@ -108,15 +108,20 @@ func (r Rules) Content(w desktop.Window, tree *desktop.Element) error {
 		if e.Name == PageMarker && !e.Role.Interactive() && e.Role != desktop.Text && !e.State.Has(desktop.Offscreen) {
 			return errPage
 		}
-		if e.Role == desktop.Document && e.URL != "" {
-			located = true
-			if r.ExcludesURL(e.URL) {
-				return ExcludedSite()
-			}
-		}
+		located = located || e.Role == desktop.Document && e.URL != ""
 	}
 	if !located && w.Kind == desktop.NormalWindow && r.NeedsTree(w) {
 		return refuse("the person has excluded some sites, and this browser does not say which one it shows")
+	}
+	return r.Frames(tree)
+}
+
+// Frames refuses a tree, or a part of one, that holds a page of an excluded site.
+func (r Rules) Frames(tree *desktop.Element) error {
+	for e := range tree.All() {
+		if e.Role == desktop.Document && r.ExcludesURL(e.URL) {
+			return ExcludedSite()
+		}
 	}
 	return nil
 }

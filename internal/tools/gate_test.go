@@ -110,8 +110,9 @@ func TestProtectedWindowIsRefusedOnEveryRoute(t *testing.T) {
 			page("http://localhost/")(r)
 			r.add(desktoptest.Node(desktop.Group, policy.PageMarker))
 		}},
-		"shell": {app: "xfce4-panel", readable: true, listed: true},
-		"panel": {app: "bar", readable: true, listed: true, then: func(r *rig) { r.form.Update(func(w *desktop.Window) { w.Kind = desktop.ShellWindow }) }},
+		"our page in an app": {app: "viewer", listed: true, then: func(r *rig) { r.add(desktoptest.Node(desktop.Group, policy.PageMarker)) }},
+		"shell":              {app: "xfce4-panel", readable: true, listed: true},
+		"panel":              {app: "bar", readable: true, listed: true, then: func(r *rig) { r.form.Update(func(w *desktop.Window) { w.Kind = desktop.ShellWindow }) }},
 		"agent's host": {app: "terminal", readable: true, listed: true, then: func(r *rig) {
 			r.fake.SetProcess(desktop.Process{PID: 8, Parent: r.form.Info().PID})
 			r.fake.SetProcess(desktop.Process{PID: 9, Parent: 8})
@@ -144,6 +145,16 @@ func TestProtectedWindowIsRefusedOnEveryRoute(t *testing.T) {
 			r.lacks(r.call("screen_now", `"shot":true`).Text, "Presses")
 		})
 	}
+}
+
+func TestASearchDoesNotReachAnExcludedFrameThatIsOutOfView(t *testing.T) {
+	onFake(t, func(r *rig) {
+		r.change(func(s *config.Settings) { s.ExcludeSites = []string{"bank.example"} })
+		balance := &desktop.Element{Role: desktop.Text, Name: "Balance " + secret, State: desktop.Offscreen}
+		r.add(&desktop.Element{Role: desktop.Document, URL: "https://bank.example/", State: desktop.Offscreen, Children: []*desktop.Element{balance}})
+		r.lacks(r.do("get_window_state", `"window_id":$W`), secret)
+		r.refusesAll([]route{{"get_window_state", `"window_id":$W,"query":"Balance"`}}, desktop.Protected)
+	})
 }
 
 func TestNothingOfTheScreenIsToldWhileOffOrLocked(t *testing.T) {
