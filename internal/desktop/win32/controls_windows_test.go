@@ -3,9 +3,11 @@
 package win32
 
 import (
+	"image"
 	"testing"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/win32/winapi"
 	"deskhand/internal/testdesk"
 )
 
@@ -66,6 +68,22 @@ func TestAnItemOfAClosedMenuIsChosen(t *testing.T) {
 			testdesk.EventuallyEqual(t, "what was chosen", want, f.log)
 		})
 	}
+}
+
+func TestWhatAWindowDrawsItselfIsReachedThroughMSAA(t *testing.T) {
+	f := useFake(t, &winapi.AccessibleObjectFromWindow)
+	r := newRig(t, testdesk.ProbeOptions{Class: "SALFRAME"}) // That class is never read through UI Automation.
+	const want = "toolbar Drawn\n  checkbox Bold\n  textbox Font = Serif\n  textbox Key\n  listitem Entry"
+	if got := sketch(r.named(r.tree(desktop.TreeOptions{}), desktop.Toolbar, "Drawn")); got != want {
+		t.Errorf("the tree is:\n%s", got)
+	}
+	if bold := r.inspect(desktop.Checkbox, "Bold"); !bold.State.Has(desktop.Checked) || bold.Bounds.Add(r.window().Bounds.Min) != image.Rect(130, 60, 160, 80) {
+		t.Errorf("the checkbox is %+v", bold)
+	}
+	r.check(r.act(desktop.Checkbox, "Bold", desktop.Press, ""))
+	r.check(r.act(desktop.Textbox, "Font", desktop.SetValue, "宋体"))
+	r.check(r.act(desktop.ListItem, "Entry", desktop.Select, ""))
+	f.expect("default Bold|set Font to 宋体|select Entry")
 }
 
 func TestADialogIsItsOwnWindowAndBlocksItsOwner(t *testing.T) {

@@ -26,5 +26,6 @@ void fillIn(void *methods, size_t size);
 #define EXPECT(condition) ((condition) ? (void)0 : note(L"FAULT: %hs, line %d: %hs", __FILE__, __LINE__, #condition))
 #define SAME(a, b) IsEqualGUID(a, &(b))
 
+void setUpAccessible(void);
 void setUpAutomation(void);
 void setUpCapture(void);

@@ -74,6 +74,6 @@ void fillIn(void *methods, size_t size) {
 }
 
 BOOL WINAPI DllMain(HINSTANCE module, DWORD reason, void *unused) {
-  if (reason == DLL_PROCESS_ATTACH) setUpAutomation(), setUpCapture();
+  if (reason == DLL_PROCESS_ATTACH) setUpAccessible(), setUpAutomation(), setUpCapture();
   return TRUE;
 }
