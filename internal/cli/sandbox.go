@@ -84,8 +84,11 @@ func runInside(child *exec.Cmd) error {
 	if err := child.Start(); err != nil {
 		return err
 	}
-	ended := make(chan error)
-	go func() { ended <- child.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		_ = child.Wait() // Its state says how it ended.
+		close(ended)
+	}()
 	for {
 		select {
 		case sig := <-signals:

@@ -40,10 +40,12 @@ type Desktop struct {
 	dir    string
 	env    []string
 	cookie []byte
-	server *exec.Cmd   // its pid is also the process group of the whole desktop
-	parts  []*exec.Cmd // every child that Close must reap
-	close  func() error
-	once   sync.Once
+	// The server's pid is also the process group of the whole desktop.
+	server *exec.Cmd //nolint:unused // Only Linux starts one.
+	// Close must reap every one of these children.
+	parts []*exec.Cmd //nolint:unused // Only Linux starts any.
+	close func() error
+	once  sync.Once
 }
 
 // Env returns the whole environment of a program on this desktop. Whatever runs
