@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"testing"
 
 	"deskhand/e2e/matrix"
@@ -8,7 +9,15 @@ import (
 )
 
 func TestRealTasksAreDoneInTheBackground(t *testing.T) {
+	doesTasks(t, "mousepad", "featherpad", "Chromium", "thunar", "xterm")
+}
+
+func doesTasks(t *testing.T, names ...string) {
+	t.Helper()
 	for _, task := range testdesk.Tasks() {
+		if !slices.Contains(names, task.Name) {
+			continue
+		}
 		t.Run(task.Name, func(t *testing.T) {
 			desk := testdesk.Start(t)
 			job := task.Start(desk)
@@ -19,7 +28,7 @@ func TestRealTasksAreDoneInTheBackground(t *testing.T) {
 			t.Log(agent.Do("run_steps", on(job.Window.ID, "steps", job.Steps)).Text)
 			testdesk.EventuallyEqual(t, "the outcome", job.Want, job.Outcome)
 			if err := person.Undisturbed(t); err != nil {
-				t.Error(err)
+				t.Errorf("%v; the focus is in %q", err, desk.Window(desk.Focus()).Title())
 			}
 		})
 	}

@@ -15,6 +15,8 @@ func TestOneCallSetsEachKindOfControlInOtherToolkits(t *testing.T) {
 	setsControls(t, testdesk.Qt5, testdesk.Firefox)
 }
 
+func TestTheCalcTaskIsDoneInTheBackground(t *testing.T) { doesTasks(t, "Calc") }
+
 func TestACellOutOfViewIsSetWithoutDisturbingThePerson(t *testing.T) {
 	desk := testdesk.Start(t)
 	tasks := testdesk.Tasks()
