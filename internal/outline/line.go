@@ -128,15 +128,15 @@ func (b *builder) foldNameless(start int) {
 	line, inside := &b.lines[start], b.lines[start+1:]
 	takesText := line.Role.Interactive() && !isField(line.Role) || line.Role == desktop.Row
 	first := 0
-	if len(inside) > 1 && inside[0].More == 0 && inside[0].Role == desktop.Image && !inside[0].Indexed && !line.InDocument {
-		first = 1 // An icon in front of a label is named after its picture.
+	if len(inside) > 1 && inside[0].More == 0 && inside[0].Role == desktop.Image && inside[0].leaf && !inside[0].Indexed && !line.InDocument {
+		first = 1 // An icon may stand in front of the label.
 	}
 	if takesText && len(inside) > 0 && inside[first].More == 0 && inside[first].Role == desktop.Text && len(inside[first].Children) == 0 {
-		line.Label, line.leaf = inside[first].Label, len(inside) == first+1
+		line.Label, line.leaf = inside[first].Label, len(inside) == 1
 		if line.Row == nil {
 			line.Row = inside[first].Element
 		}
-		b.lines = slices.Delete(b.lines, start+1, start+2+first)
+		b.lines = slices.Delete(b.lines, start+1+first, start+2+first)
 		return
 	}
 	if line.State.Has(desktop.Selected | desktop.Focused | desktop.Editable | desktop.Expanded | desktop.Collapsed) {

@@ -46,7 +46,7 @@ func TestOutlinesAreShort(t *testing.T) {
 		"[2] cell \"a\" [3] \"12:30\"\n[5] cell \"b\" [6] \"c\" selected\n": {row(0, "a", "12\u200e:30"), row(desktop.Selected, "b", "c")},
 		"[1] row\n [2] cell \"7\" [3] \"Item\"\n [4] link \"open\"\n":       {mixed},
 		"[1] canvas, and 8 more like it up to index 9\n":                    swatches,
-		"[1] listitem \"Home\"\n": {
+		"[1] listitem \"Home\"\n image \"user-home\"\n": {
 			element(desktop.ListItem, "", 0, element(desktop.Image, "user-home", 0), element(desktop.Text, "Home", 0)),
 		},
 		"text \"a\\u202egpj.exe\"\n": {element(desktop.Text, "a\u202egpj.exe", 0)},
