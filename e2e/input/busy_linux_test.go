@@ -61,7 +61,7 @@ func (s scene) round(p *testdesk.Probe) {
 	s.agent.Do("type_text", testdesk.Args{"window_id": dialog, "role": "textbox", "name": "Answer", "text": "yes\n"})
 	p.Await("dialog_close", "yes")
 	for _, key := range p.Keys() {
-		if strings.Contains("0123456789", key) {
+		if len(key) == 1 && strings.ContainsAny(key, "0123456789") {
 			s.t.Fatalf("the person's key %q reached the app", key)
 		}
 	}

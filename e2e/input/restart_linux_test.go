@@ -3,7 +3,6 @@ package input
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"syscall"
 	"testing"
 
@@ -14,21 +13,21 @@ import (
 func TestARestartedServerIsSurvived(t *testing.T) {
 	desk := testdesk.Start(t)
 	display := fmt.Sprint(":", 2000+os.Getpid()%20000) // Other desktops take the lowest numbers, so this one stays free.
-	start := func(name string, args ...string) (cmd *exec.Cmd, stop func()) {
-		cmd = desk.Command(name, args...)
+	start := func(name string, args ...string) (stop func()) {
+		cmd := desk.Command(name, args...)
 		cmd.Env = append(cmd.Env, "DISPLAY="+display)
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
 		stop = func() { _, _ = cmd.Process.Signal(syscall.SIGTERM), cmd.Wait() }
 		t.Cleanup(stop)
-		return cmd, stop
+		return stop
 	}
 	hand := desk.Deskhand()
 	hand.Env = []string{"DISPLAY=" + display}
 	agent, daemon := hand.Connect(), 0
 	for _, text := range []string{"before", "после"} {
-		_, stop := start("Xvfb", display, "-auth", desk.Getenv("XAUTHORITY"), "-nolisten", "tcp", "-noreset", "-screen", "0", "800x600x24")
+		stop := start("Xvfb", display, "-auth", desk.Getenv("XAUTHORITY"), "-nolisten", "tcp", "-noreset", "-screen", "0", "800x600x24")
 		testdesk.Eventually(t, "the server", func() bool { return desk.Command("xprop", "-display", display, "-root").Run() == nil })
 		file := desk.File("typed", "")
 		start("xterm", "-u8", "-title", "Scribe", "-e", "sh", "-c", `cat >"$0"`, file)

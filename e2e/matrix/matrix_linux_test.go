@@ -27,8 +27,8 @@ func column(t *testing.T, manager, app string, open opener, connect func(*testin
 	desk := testdesk.Start(t, sandbox.Options{WindowManager: manager, Env: []string{"KWIN_COMPOSE=N"}})
 	driver := connect(t, desk)
 	window, actions := open(t, desk)
-	if d, ok := driver.(Deskhand); ok && app != "xterm" {
-		d.Read(window.ID, `menuitem "Edit"`)
+	if app != "xterm" { // A browser builds its tree only when asked to, which the peer does not do.
+		desk.Deskhand().Connect().Read(window.ID, `menuitem "Edit"`)
 	}
 	name, _, _ := strings.Cut(manager, " ")
 	Run(t, Stage{Desktop: name, App: app, Window: window.ID, Driver: driver, Person: Hide(desk, window, driver), Actions: actions})

@@ -90,7 +90,8 @@ and the person's next key and click reach their own window, also while the app h
 | – | the app has no such thing, or it was not tried |
 
 Where a cell has two marks, the second is that of cua-driver 0.37.0 in its background mode. The test desktop has no
-` + "`/dev/uinput`" + `, which some of cua-driver's routes need; it may do better where it has access to one.
+` + "`/dev/uinput`" + `, which some of cua-driver's routes need; it may do better where it has access to one. Browsers are made to
+build their accessibility tree before either product starts.
 [Input on X11](linux.md) explains how deskhand does it.
 `
 

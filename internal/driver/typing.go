@@ -142,7 +142,7 @@ func (t *typist) typePart(ctx context.Context, field *outline.Line, text string)
 }
 
 // readBack confirms the text. A busy page tells of no change while keys wait for
-// it, so a field that is still too short gets more time for a long text.
+// it, so a field that is still too short gets more time.
 func (t *typist) readBack(ctx context.Context, field outline.Line, text string) error {
 	typed, length := holds(field.Element, text), utf8.RuneCountInString(text)
 	err := t.expect(ctx, field, "the typed text", typed)
@@ -150,7 +150,7 @@ func (t *typist) readBack(ctx context.Context, field outline.Line, text string) 
 		return err
 	}
 	full := utf8.RuneCountInString(field.Value) - max(field.End-field.Caret, field.Caret-field.End) + length
-	if arrived, _ := t.events.until(ctx, after(min(patienceTree, time.Duration(length)*slowestKey)), func(bool) (bool, error) {
+	if arrived, _ := t.events.until(ctx, after(min(patienceTree, readBack+time.Duration(length)*slowestKey)), func(bool) (bool, error) {
 		e, err := t.inspect(ctx, t.Window, field.Ref)
 		return err == nil && (typed(e) || utf8.RuneCountInString(e.Value) >= full), err
 	}); !arrived && length < burst {

@@ -55,7 +55,7 @@ func (h *hands) lease(ctx context.Context, cl client) (*lease, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.matchKeymap(ctx, h.c); err != nil {
+	if err := s.matchKeymap(ctx, h.c); err != nil {
 		return nil, err
 	}
 	l.seat, s.holder = s, l

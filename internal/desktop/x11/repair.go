@@ -32,7 +32,10 @@ func (s *sentry) keepFocus(ctx context.Context, o order) error {
 		s.home, s.homeFocus = focused, path[0]
 	case s.suspect(focused) && slices.Contains(o.stacking, s.home):
 		s.refocus(s.homeFocus)
-		s.caught(focused)
+		if s.caught(focused) { // KWin undoes a move of the focus that it was not asked for.
+			now, _ := c.now(ctx, h.clock)
+			c.askManager(s.home, "_NET_ACTIVE_WINDOW", fromPager, now)
+		}
 	default:
 		s.home, s.homeFocus = focused, path[0]
 		if l.open { // The input that is under way ends the lease when it closes.

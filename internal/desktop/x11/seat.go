@@ -167,19 +167,19 @@ func (s *seat) stepAside(ctx context.Context, c *conn) {
 	c.placeOnTop(s.pad, state.at)
 }
 
-// matchKeymap gives the seat the person's keymap, and returns it. An app that
+// matchKeymap gives the seat the person's keymap. An app that
 // holds the seat may load the keymap from either keyboard, and then keeps it.
-func (s *seat) matchKeymap(ctx context.Context, c *conn) (*keymap, error) {
+func (s *seat) matchKeymap(ctx context.Context, c *conn) error {
 	theirs, err := c.keymapOf(ctx, person.keyboard)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	ours, err := c.keymapOf(ctx, s.keyboard)
 	if err == nil && !ours.equal(theirs) {
 		c.setKeymap(s.keys, theirs)
 		c.setKeymap(s.keyboard, theirs)
 	}
-	return theirs, err
+	return err
 }
 
 func (c *conn) blankCursor() xproto.Cursor {

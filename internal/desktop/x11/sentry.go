@@ -199,13 +199,16 @@ func (s *sentry) suspect(w xproto.Window) bool {
 	return time.Now().Before(s.suspects[w])
 }
 
-// caught notes that a suspect has had the focus taken from it.
-func (s *sentry) caught(w xproto.Window) {
+// caught notes that a suspect has had the focus taken from it, and reports whether
+// it has got it again without asking.
+func (s *sentry) caught(w xproto.Window) (again bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if soon := time.Now().Add(relapseFor); soon.Before(s.suspects[w]) {
 		s.suspects[w] = soon
+		return false
 	}
+	return true
 }
 
 // intruding reports whether a window of ours may lie on top of the person's.
@@ -267,7 +270,7 @@ func (s *sentry) review(ctx context.Context) error {
 	}
 	if remapped && len(h.journal.Keys) == 0 {
 		for _, seat := range h.seats {
-			_, _ = seat.matchKeymap(ctx, c) // The next input tries again.
+			_ = seat.matchKeymap(ctx, c) // The next input tries again.
 		}
 	}
 	// No focus may move between our look at it and the keyboard's release.
