@@ -5,6 +5,7 @@ package x11
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb/xproto"
@@ -32,6 +33,10 @@ type shield struct {
 	mu    sync.Mutex
 	until time.Time
 	up    bool
+
+	// on is the window of our grab, or zero. A grab must not move to another window:
+	// apps would not hear that the pointer has entered, and GTK drops clicks until it does.
+	on atomic.Uint32
 }
 
 func newShield(h *hands) *shield { return &shield{h: h, wake: newSignal()} }
@@ -52,9 +57,20 @@ func (s *shield) raise(ctx context.Context) {
 	up := s.up
 	s.mu.Unlock()
 	if !up {
-		s.h.c.grab(person.pointer, s.beneathPointer(ctx), frozen, 0)
+		s.grab(s.beneathPointer(ctx))
 	}
 	s.extend(shieldFor)
+}
+
+// grab freezes the pointer on w, or where we already hold it.
+func (s *shield) grab(w xproto.Window) grabAttempt {
+	s.on.CompareAndSwap(0, uint32(w))
+	return s.h.c.grab(person.pointer, xproto.Window(s.on.Load()), frozen, 0)
+}
+
+func (s *shield) ungrab() {
+	s.on.Store(0)
+	s.h.c.ungrab(person.pointer)
 }
 
 // beneathPointer returns the innermost window that the person's pointer is in. A
@@ -86,7 +102,7 @@ func (s *shield) lower() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.until, s.up = time.Time{}, false
-	s.h.c.ungrab(person.pointer)
+	s.ungrab()
 }
 
 func (s *shield) run() {
@@ -112,7 +128,7 @@ func (s *shield) run() {
 				return
 			}
 		}
-		c.ungrab(person.pointer)
+		s.ungrab()
 		c.flush()
 	}
 }
@@ -126,13 +142,14 @@ func (s *shield) pulse() bool {
 	var attempt grabAttempt
 	_ = c.exclusively(func() error {
 		if c.sync(ctx) != nil || !s.h.sentry.intruding() { // The sentry has then heard of every new window.
-			c.ungrab(person.pointer)
+			s.ungrab()
 		}
-		attempt = c.grab(person.pointer, w, frozen, 0)
+		attempt = s.grab(w)
 		return nil
 	})
 	up, _ := attempt.won(ctx)
 	if !up {
+		s.ungrab()
 		if state, err := c.pointerIn(ctx, c.root, person.pointer); err == nil && !state.pressed {
 			s.h.sentry.suspectGrab()
 		}
