@@ -84,7 +84,7 @@ and the person's next key and click reach their own window, also while the app h
 | Mark | Meaning |
 |---|---|
 | ✓ | passed |
-| refused | the reply said that it cannot be done; from deskhand that is ` + "`background_unavailable`" + ` |
+| refused | the reply said that it cannot be done; from deskhand that is ` + "`background_unavailable` or `unsupported`" + ` |
 | missed | the reply said ok, and the app saw nothing or the wrong thing |
 | disturbed | the person would have noticed |
 | – | the app has no such thing, or it was not tried |
@@ -93,6 +93,10 @@ Where a cell has two marks, the second is that of cua-driver 0.37.0 in its backg
 ` + "`/dev/uinput`" + `, which some of cua-driver's routes need; it may do better where it has access to one. Browsers are made to
 build their accessibility tree before either product starts.
 [Input on X11](linux.md) explains how deskhand does it.
+
+On [Wayland](wayland.md) (GNOME, KWin, sway) the window is unfocused but not covered, and only the person's focus and
+stray input are judged; sway has deskhand's second seat. A table marked "active" is for a window that has the focus, as
+it has after ` + "`bring_to_front`" + `.
 `
 
 // render writes the page.

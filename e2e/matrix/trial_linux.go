@@ -51,7 +51,7 @@ const (
 )
 
 // Run tries the stage's actions, each as a subtest. For deskhand, any verdict but
-// a pass fails it, unless it is a background_unavailable that the page lists.
+// a pass fails it, unless it is a background_unavailable or unsupported that the page lists.
 func Run(t *testing.T, s Stage) {
 	t.Helper()
 	upset := false
@@ -64,7 +64,8 @@ func Run(t *testing.T, s Stage) {
 			c.undisturbed()
 			upset = c.over() && (c.verdict != Refused || len(c.replies) > 1)
 			at := cell{s.Desktop, s.App, action.Name, s.Driver.Name()}
-			honest := c.verdict == Refused && strings.HasPrefix(c.why.Error(), string(desktop.BackgroundUnavailable))
+			honest := c.verdict == Refused && (strings.HasPrefix(c.why.Error(), string(desktop.BackgroundUnavailable)) ||
+				strings.HasPrefix(c.why.Error(), string(desktop.Unsupported)))
 			known, err := record(at, c.verdict)
 			switch {
 			case err != nil:

@@ -130,11 +130,11 @@ func (g *gnome) activate(ctx context.Context, p pane) error {
 }
 
 func (g *gnome) capture(ctx context.Context, s *scene, p pane) (*image.RGBA, error) {
-	return compose(p, func(handle string, _ image.Rectangle) (image.Image, image.Rectangle, error) {
+	return compose(p, func(m popup) (image.Image, image.Rectangle, error) {
 		var data []byte
 		var span []int32
-		asleep := handle == p.handle && len(s.covers(p)) > 0 // GNOME lets a covered window stop drawing.
-		if err := g.ask(ctx, "Picture", []any{handle, asleep}, &data, &span); err != nil {
+		asleep := m.handle == p.handle && len(s.covers(p)) > 0 // GNOME lets a covered window stop drawing.
+		if err := g.ask(ctx, "Picture", []any{m.handle, asleep}, &data, &span); err != nil {
 			return nil, image.Rectangle{}, err
 		}
 		img, err := png.Decode(bytes.NewReader(data))

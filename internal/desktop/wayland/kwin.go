@@ -86,9 +86,13 @@ func (k *kwin) Locked(ctx context.Context) (bool, error) {
 }
 
 func (k *kwin) capture(ctx context.Context, _ *scene, p pane) (*image.RGBA, error) {
-	return compose(p, func(handle string, area image.Rectangle) (image.Image, image.Rectangle, error) {
-		img, err := k.shoot(ctx, handle)
-		return img, area, err
+	return compose(p, func(m popup) (image.Image, image.Rectangle, error) {
+		img, err := k.shoot(ctx, m.handle)
+		// KWin 5 includes the shadow that an app draws itself.
+		if err == nil && (img.Rect.Size() == m.surface.Size() || skew(img, m.surface)+1 < skew(img, m.area)) {
+			return img, m.surface, nil
+		}
+		return img, m.area, err
 	})
 }
 

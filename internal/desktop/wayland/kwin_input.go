@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"sync/atomic"
+	"time"
 	"unicode"
 
 	"github.com/godbus/dbus/v5"
@@ -89,10 +90,11 @@ func (f *fakeInput) onKeyboard(e *wire.Event) {
 type kwinDevices struct {
 	keyboard
 	*fakeInput
-	kwin   *kwin
-	target pane
-	layout layout
-	home   *image.Point // where the person's pointer was
+	kwin     *kwin
+	target   pane
+	layout   layout
+	scrolled bool
+	home     *image.Point // where the person's pointer was
 }
 
 func (k *kwin) devices(_ context.Context, _ *scene, p pane, mode desktop.Mode) (devices, error) {
@@ -157,6 +159,13 @@ func (d *kwinDevices) button(ctx context.Context, code int, down bool) error {
 }
 
 func (d *kwinDevices) wheel(ctx context.Context, axis, sign int) error {
+	if !d.scrolled { // GTK 4 scrolls nothing for its first event from these devices.
+		const twoFrames = 35 * time.Millisecond // It merges the events of one frame.
+		d.scrolled = true
+		if err := cmp.Or(d.request(ctx, fakeAxis, axis, wire.Fixed(float64(sign)/256)), d.kwin.apps.Ping(ctx, d.target.Window), pause(ctx, twoFrames)); err != nil {
+			return err
+		}
+	}
 	return d.request(ctx, fakeAxis, axis, wire.Fixed(sign*notchLength))
 }
 

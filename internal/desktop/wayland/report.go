@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"hash/fnv"
 	"image"
+	"math"
 	"slices"
 
 	"deskhand/internal/desktop"
@@ -93,10 +94,16 @@ func (r report) ownerOf(w reported) string {
 	return ""
 }
 
+// skew returns by how many pixels a picture is too high or too low to show an area.
+func skew(img image.Image, area image.Rectangle) float64 {
+	size := img.Bounds().Size()
+	return math.Abs(float64(size.Y) - float64(size.X*area.Dy())/float64(area.Dx()))
+}
+
 // compose lays a window's popups over its own picture. shoot returns the pixels of
 // one surface, and the area of the screen that they span.
-func compose(p pane, shoot func(handle string, area image.Rectangle) (image.Image, image.Rectangle, error)) (*image.RGBA, error) {
-	img, span, err := shoot(p.handle, p.area)
+func compose(p pane, shoot func(popup) (image.Image, image.Rectangle, error)) (*image.RGBA, error) {
+	img, span, err := shoot(popup{p.handle, p.area, p.Surface.Add(p.area.Min)})
 	if err != nil {
 		return nil, err
 	}
@@ -104,14 +111,14 @@ func compose(p pane, shoot func(handle string, area image.Rectangle) (image.Imag
 		return nil, errMoving
 	}
 	scale := float64(img.Bounds().Dx()) / float64(span.Dx())
-	if skew := img.Bounds().Dy() - round(scale*float64(span.Dy())); max(skew, -skew) > 2 {
+	if skew(img, span) > 2 {
 		return nil, errMoving
 	}
 	scale = max(scale, 1)
 	out := blankCanvas(scaled(p.Area(), scale))
 	paste(out, scaled(span.Sub(p.area.Min), scale), img)
 	for _, m := range p.popups {
-		if img, span, err := shoot(m.handle, m.area); err == nil { // It may have just closed.
+		if img, span, err := shoot(m); err == nil { // It may have just closed.
 			paste(out, scaled(span.Sub(p.area.Min), scale), img)
 		}
 	}
