@@ -11,7 +11,7 @@ import (
 func TestX11Conforms(t *testing.T) {
 	// Browsers let no one set a field's text, so the driver types it.
 	lacks := map[testdesk.Toolkit][]string{testdesk.Chromium: {"SetValue"}, testdesk.Firefox: {"SetValue"}}
-	for _, toolkit := range testdesk.Toolkits() {
+	for _, toolkit := range x11Toolkits {
 		t.Run(string(toolkit), func(t *testing.T) {
 			desk := testdesk.Start(t)
 			desk.Enter()

@@ -13,12 +13,15 @@ import (
 	"deskhand/internal/desktop"
 )
 
-// activateWithin is how long the window manager gets to comply.
-const activateWithin = 2 * time.Second
+// The window manager is asked this often, and gets this long each time to comply. It
+// drops a request if the focus has moved since that was made.
+const (
+	activateTries  = 4
+	activateWithin = 600 * time.Millisecond
+)
 
 // Activate implements [desktop.Activator].
 func (d *Display) Activate(ctx context.Context, w desktop.Window) error {
-	c := d.c
 	cl, err := d.roster.find(ctx, w)
 	if err != nil {
 		return err
@@ -26,6 +29,16 @@ func (d *Display) Activate(ctx context.Context, w desktop.Window) error {
 	if err := d.hands.yield(ctx, cl.id()); err != nil {
 		return err
 	}
+	for range activateTries {
+		if err := d.activate(ctx, cl); !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return err
+		}
+	}
+	return desktop.NotActionable.Errorf("the window manager did not activate the window. Work on it in the background, or ask the person to click it")
+}
+
+func (d *Display) activate(ctx context.Context, cl client) error {
+	c, w := d.c, cl.Window
 	now, err := c.now(ctx, d.clock)
 	if err != nil {
 		return err
@@ -45,7 +58,7 @@ func (d *Display) Activate(ctx context.Context, w desktop.Window) error {
 	}
 	waiting, cancel := context.WithTimeout(ctx, activateWithin)
 	defer cancel()
-	err = d.until(waiting, func() (bool, error) {
+	return d.until(waiting, func() (bool, error) {
 		list, err := d.roster.list(waiting)
 		if err != nil {
 			return false, err
@@ -56,8 +69,4 @@ func (d *Display) Activate(ctx context.Context, w desktop.Window) error {
 		}
 		return i >= 0 && list[i].ID == w.ID && list[i].viewable, nil
 	})
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return desktop.NotActionable.Errorf("the window manager did not activate the window. Work on it in the background, or ask the person to click it")
-	}
-	return err
 }

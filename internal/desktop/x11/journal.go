@@ -244,6 +244,10 @@ func dismantle(ctx context.Context, c *conn, name xproto.Atom, pointers []device
 	refuge := c.helperWindow()
 	xproto.MapWindow(c.x, refuge)
 	for _, pointer := range pointers {
+		// The removal ends the pointer's grab, and no app must then see it enter.
+		if state, err := c.pointerIn(ctx, c.root, pointer); err == nil {
+			c.placeOnTop(refuge, state.at)
+		}
 		for _, d := range devices {
 			if d.id == pointer {
 				c.sneakFocus(d.attached, refuge)

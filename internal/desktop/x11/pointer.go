@@ -185,12 +185,12 @@ func (in *input) moveTo(at image.Point, always bool) {
 	in.at, in.moved, in.grabbed = at, true, false
 }
 
-// press presses a button over hit. A window manager would catch that press, and
-// focus and raise the window. So in the background we catch it first and replay
+// press presses a button over hit. A window manager would catch that press, to
+// focus and raise the window, and hold it meanwhile. So we catch it first and replay
 // it, which skips every such catch from hit upwards.
 func (in *input) press(button byte, hit xproto.Window) {
 	h, c, pointer := in.h, in.h.c, in.pair().pointer
-	replay := in.mode == desktop.Background && len(in.held) == 0
+	replay := len(in.held) == 0
 	if in.held = append(in.held, button); in.mode == desktop.Foreground {
 		h.journal.Buttons = in.held
 		h.note()
