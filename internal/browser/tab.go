@@ -22,7 +22,7 @@ const (
 )
 
 // ErrNoDevTools says that a window's app has no DevTools connection.
-var ErrNoDevTools = errors.New("this app has no DevTools connection. Start it with launch_app to get one")
+var ErrNoDevTools = errors.New("this app has no DevTools connection. To get one, use a Chromium browser or an Electron app started by launch_app")
 
 // A turn lets one caller at a time use the pipes, which have one reader each.
 type turn struct {

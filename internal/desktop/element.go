@@ -27,6 +27,7 @@ const (
 	Multiline
 	Offscreen // scrolled out of view, or inside a closed menu or list
 	Password  // the toolkit marks it as secret, so Value was not read
+	Paragraph // one paragraph of a word processor's text, so Return starts another element
 	Partial   // Value holds only a part of the text
 )
 

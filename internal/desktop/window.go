@@ -13,7 +13,7 @@ type WindowKind uint8
 const (
 	NormalWindow WindowKind = iota
 	DialogWindow
-	ShellWindow // a panel, dock, launcher, notification or the desktop itself
+	ShellWindow // a panel, dock, launcher, notification, splash screen or the desktop itself
 )
 
 // A Window is a top-level window at one moment.

@@ -34,6 +34,8 @@ const (
 	Confirmed Effect = "confirmed" // reading back gave what was asked
 	Changed   Effect = "changed"   // the app reacted
 	NoneSeen  Effect = "none_seen"
+	// Mismatched is found only in recordings. An agent gets a refusal instead.
+	Mismatched Effect = "mismatch"
 )
 
 // An Outcome says what an action did.
@@ -83,14 +85,32 @@ func (d *Driver) do(ctx context.Context, client *Client, r Request, batch *Batch
 		if r.WindowID == 0 {
 			r.WindowID, _ = c.windowWith(r.On.Index)
 		}
+		if r.Target == (Target{}) && r.On.Index != 0 {
+			return stale(r.On.Index)
+		}
 		err := a.inTurn(ctx, r.Target, batch, func() error { return a.perform(ctx, r, batch) })
 		if err == nil && !a.batched {
 			a.Report, err = c.report(ctx, batch, a.latest)
+			a.reconcile()
 		}
 		out = &a.Outcome
 		return err
 	})
 	return out, err
+}
+
+// reconcile keeps "none seen" from standing above changes without a word.
+func (a *act) reconcile() {
+	if a.Effect != NoneSeen || len(a.Report) == 0 {
+		return
+	}
+	for _, s := range a.Report {
+		if _, old := windowByID(a.siblings, s.Window.ID); s.Kind == outline.Added && !old || s.Kind == outline.Removed && old {
+			a.Effect = Changed // It came or went just after the wait.
+			return
+		}
+	}
+	a.note("what follows is older, or no effect of it")
 }
 
 // inTurn finds the window and runs work when no other action is running. It asks

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -99,12 +100,36 @@ func (a *act) moveFocus(ctx context.Context, l outline.Line) (*outline.Line, err
 	}
 	// Toolkits select the whole text, or leave the caret where the click fell. Typing must add to the end.
 	if length := len([]rune(now.Value)); length > 0 && (now.Caret != length || now.End != length) {
-		if err := a.key(ctx, a.chords().end(now.State.Has(desktop.Multiline))); err != nil {
+		if err := a.toEnd(ctx, now.Element, length); err != nil {
 			return nil, err
 		}
 		now.Caret, now.End = length, length
 	}
 	return now, nil
+}
+
+// toEnd puts the caret after a field's text. No key goes to the end of a paragraph,
+// so there it goes line by line.
+func (a *act) toEnd(ctx context.Context, field *desktop.Element, length int) error {
+	if !field.State.Has(desktop.Paragraph) {
+		return a.key(ctx, a.chords().end(field.State.Has(desktop.Multiline)))
+	}
+	for reached := -1; ; {
+		if err := errors.Join(a.key(ctx, desktop.Chord{Key: desktop.KeyEnd}), a.ping(ctx, a.Window)); err != nil {
+			return err
+		}
+		e, err := a.inspect(ctx, a.Window, field.Ref)
+		if err != nil || e.Caret == length {
+			return err
+		}
+		if e.Caret <= reached {
+			return desktop.NotActionable.Errorf("the caret did not reach the paragraph's end, so nothing was typed. Click the place, then type with no element")
+		}
+		reached = e.Caret
+		if err := a.key(ctx, desktop.Chord{Key: desktop.KeyDown}); err != nil {
+			return err
+		}
+	}
 }
 
 func clickOnlyFocuses(l outline.Line) bool {
@@ -116,16 +141,17 @@ func clickOnlyFocuses(l outline.Line) bool {
 	}
 }
 
+func contains(outer *desktop.Element, ref desktop.Ref) bool {
+	for inner := range outer.All() {
+		if inner.Ref == ref {
+			return true
+		}
+	}
+	return false
+}
+
 // related reports whether e is the element ref, lies inside it, or is the list or table around it.
 func (s *snapshot) related(e *desktop.Element, ref desktop.Ref) bool {
-	contains := func(outer *desktop.Element, ref desktop.Ref) bool {
-		for inner := range outer.All() {
-			if inner.Ref == ref {
-				return true
-			}
-		}
-		return false
-	}
 	for other := range s.tree.All() {
 		if other.Ref == ref && contains(other, e.Ref) {
 			return true
@@ -216,6 +242,9 @@ func (a *act) focused(ctx context.Context, wanted func(*desktop.Element) bool) (
 		if l.Element, err = a.inspect(ctx, a.Window, e.Ref); err != nil {
 			return nil, err
 		}
+	}
+	if l.State.Has(desktop.Paragraph) && !l.State.Has(desktop.Focused) && !a.guarded() {
+		return nil, nil // The caret has left it since the window was read.
 	}
 	return &l, policy.Field(l.Element)
 }

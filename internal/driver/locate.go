@@ -187,7 +187,11 @@ func (a *act) followDialogs(ctx context.Context) error {
 		}
 		places := []desktop.Window{a.Window}
 		if !blocked {
-			places = append(a.dialogsOf(origin), origin)
+			// Some apps, such as GIMP, name no owner for their dialogs.
+			unowned := slices.DeleteFunc(a.family(origin), func(w desktop.Window) bool {
+				return w.Kind != desktop.DialogWindow || w.Owner != 0 || w.ID == origin.ID
+			})
+			places = slices.Concat(a.dialogsOf(origin), []desktop.Window{origin}, unowned)
 		}
 		for _, w := range places {
 			if found, err := a.has(ctx, w, events); found || err != nil {

@@ -87,7 +87,7 @@ func (t *typist) typeAll(ctx context.Context, text string) error {
 func partFor(field *outline.Line, text string) string {
 	leaves := "\n\t"
 	switch {
-	case field == nil:
+	case field == nil || field.State.Has(desktop.Paragraph):
 	case field.Role == desktop.Terminal:
 		return text
 	case field.State.Has(desktop.Multiline) && field.State.Has(desktop.Editable) && field.Role != desktop.Cell:

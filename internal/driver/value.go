@@ -44,7 +44,19 @@ func (s SetValue) run(ctx context.Context, a *act) error {
 	if l.Role == desktop.Cell && strings.HasPrefix(s.Value, "=") {
 		return nil // A cell shows its formula's result.
 	}
+	if l.Role == desktop.Combobox || l.Role == desktop.Textbox && a.before.inToolbar(l.Ref) {
+		a.note("the box holds the text, and the app may not use it until you press return there")
+	}
 	return a.expect(ctx, l, "that value", func(e *desktop.Element) bool { return sameValue(e, s.Value) })
+}
+
+func (s *snapshot) inToolbar(ref desktop.Ref) bool {
+	for e := range s.tree.All() {
+		if e.Role == desktop.Toolbar && contains(e, ref) {
+			return true
+		}
+	}
+	return false
 }
 
 func number(s string) (float64, bool) {
@@ -65,7 +77,8 @@ func (a *act) write(ctx context.Context, l outline.Line, value string) error {
 	if a.offers(l.Element, desktop.SetValue) {
 		return a.actOn(ctx, l.Element, desktop.SetValue, value)
 	}
-	if !l.State.Has(desktop.Editable) {
+	datePart := l.Role == desktop.SpinButton && l.InDocument && !l.State.Has(desktop.Editable) // Digits replace its value.
+	if !l.State.Has(desktop.Editable) && !datePart {
 		return desktop.NotActionable.Errorf("%s takes no value. Use click, drag or press_key", name(l))
 	}
 	if partFor(&l, strings.TrimSuffix(value, "\n")) != strings.TrimSuffix(value, "\n") || !l.State.Has(desktop.Multiline) && strings.HasSuffix(value, "\n") {
@@ -78,6 +91,8 @@ func (a *act) write(ctx context.Context, l outline.Line, value string) error {
 	// complete the text with, or clears the cell if nothing was typed.
 	before, behind := []desktop.Chord{a.chords().selectAll()}, []desktop.Chord{}
 	switch {
+	case datePart:
+		before = nil
 	case l.Role == desktop.Cell && value == "":
 		before, behind = nil, []desktop.Chord{{Key: desktop.KeyDelete}}
 	case l.Role == desktop.Cell:

@@ -89,7 +89,7 @@ func Field(e *desktop.Element) error {
 
 // UnknownFocus is the refusal for keys that might land in a protected field.
 func UnknownFocus() error {
-	return desktop.Protected.Errorf("this window has a password or payment card field and does not say which field has the focus. Name the element to type into")
+	return desktop.Protected.Errorf("this window has a password or payment card field and does not say which field has the focus. Name an element that takes the focus, or ask the person to do this step")
 }
 
 // promptAnswers are the buttons by which a browser's permission prompt is known.

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -96,6 +97,10 @@ func (c *call) act(ctx context.Context, batch *driver.Batch, r driver.Request) (
 		if out.Element != nil && out.Element.Element != nil {
 			c.record.Role, c.record.Name = out.Element.Role, out.Element.Label
 		}
+	}
+	if recording != nil && out != nil && out.Anchor != nil && errors.Is(err, desktop.Mismatch) {
+		out.Effect = driver.Mismatched // The input was sent, so a replay must send it too.
+		c.keep(ctx, recording, r, out)
 	}
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"log/slog"
@@ -236,7 +237,9 @@ func (c *call) replay(ctx context.Context, batch *driver.Batch, windows *traject
 		return "", err
 	}
 	out, err := sub.act(ctx, batch, r)
-	if err != nil {
+	if t.Effect == driver.Mismatched && errors.Is(err, desktop.Mismatch) {
+		return "sent " + t.Tool + ", which reads back differently, as it did when recorded", nil
+	} else if err != nil {
 		return "", err
 	}
 	if out.Effect == driver.NoneSeen && t.Effect != driver.NoneSeen {

@@ -77,6 +77,8 @@ func (n *node) roleInPage(ctx context.Context, r desktop.Role) desktop.Role {
 		return r
 	case r == desktop.Text:
 		return desktop.Group // Its text comes as children.
+	case n.kind == roleDateEditor:
+		return desktop.Group // Its day, month and year are the fields.
 	case r == desktop.Group && n.state(ctx).has(stateEditable) && n.state(ctx).has(stateFocusable) && n.has(ctx, hasText):
 		return desktop.Textbox
 	case r == desktop.ListItem && n.up.kind == roleListBox:
@@ -120,6 +122,7 @@ func (n *node) flags(ctx context.Context, r desktop.Role) desktop.State {
 		{desktop.Collapsed, s.has(stateExpandable) && !s.has(stateExpanded) && r != desktop.Combobox},
 		{desktop.Editable, s.has(stateEditable) && !s.has(stateReadOnly) && r != desktop.Group && r != desktop.Table},
 		{desktop.Multiline, s.has(stateMultiline) && r == desktop.Textbox},
+		{desktop.Paragraph, r == desktop.Textbox && n.isParagraph()},
 	} {
 		if f.on {
 			flags |= f.flag
@@ -129,12 +132,22 @@ func (n *node) flags(ctx context.Context, r desktop.Role) desktop.State {
 }
 
 // mayHaveFocus is false where Qt marks the current tab or item as focused while
-// another widget has the keyboard.
+// another widget has the keyboard, and where Writer leaves the mark on a paragraph
+// that the caret has left.
 func (n *node) mayHaveFocus(ctx context.Context) bool {
+	if n.isParagraph() {
+		from, _ := n.insertionRange(ctx)
+		return from >= 0
+	}
 	if !n.quirks.clipsByArea || n.quirks.noShowing || n.kind != rolePageTab && !n.isItem(ctx) {
 		return true
 	}
 	return n.up != nil && n.up.state(ctx).has(stateFocused)
+}
+
+// isParagraph reports whether n is a paragraph of a word processor's document.
+func (n *node) isParagraph() bool {
+	return (n.kind == roleParagraph || n.kind == roleHeading) && n.nearest(func(a *node) bool { return a.kind == roleDocumentText }) != nil
 }
 
 func (n *node) readValue(ctx context.Context, e *desktop.Element, full bool) {
@@ -144,6 +157,9 @@ func (n *node) readValue(ctx context.Context, e *desktop.Element, full bool) {
 	case desktop.SpinButton:
 		if n.has(ctx, hasText) {
 			n.readField(ctx, e, full)
+		}
+		// The parts of Chromium's date fields have a number and no text.
+		if e.Value != "" || e.State.Has(desktop.Password) || e.State.Has(desktop.Editable) && n.has(ctx, hasText) {
 			return
 		}
 		fallthrough

@@ -109,7 +109,7 @@ func (c *conn) kindOf(types []xproto.Atom, owned bool) desktop.WindowKind {
 	for _, t := range types {
 		switch t {
 		case c.atoms["_NET_WM_WINDOW_TYPE_DESKTOP"], c.atoms["_NET_WM_WINDOW_TYPE_DOCK"],
-			c.atoms["_NET_WM_WINDOW_TYPE_NOTIFICATION"]:
+			c.atoms["_NET_WM_WINDOW_TYPE_NOTIFICATION"], c.atoms["_NET_WM_WINDOW_TYPE_SPLASH"]:
 			return desktop.ShellWindow
 		case c.atoms["_NET_WM_WINDOW_TYPE_DIALOG"]:
 			return desktop.DialogWindow
