@@ -160,6 +160,18 @@ func reply[T any](o object, q question, decode func(*wire.Reader) T) answer[T] {
 // role is remembered, except where it can change: a text field's when it turns
 // into a password field, and anything but plain text on a web page.
 func (o object) role(ctx context.Context) role {
+	if o.quirks.reusesPaths {
+		r := role(reply(o, askRole, (*wire.Reader).Uint32).get(ctx))
+		if was := o.app.recall(o.address).role; r != 0 && r != was {
+			o.app.learn(o.address, func(f *facts) {
+				if was != 0 {
+					*f = facts{}
+				}
+				f.role = r
+			})
+		}
+		return r
+	}
 	if r := o.app.recall(o.address).role; r != 0 {
 		return r
 	}

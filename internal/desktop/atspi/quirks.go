@@ -10,6 +10,7 @@ type quirks struct {
 	lazy         bool // it builds its tree only once attributes and relations have been asked for
 	fillsLate    bool // the first question of each kind gets an empty answer, while a page's process is asked
 	rolesChange  bool // a script may give an element another role
+	reusesPaths  bool // a new object may get the path of the last one that was destroyed
 	textLeaves   bool // a page's text comes in child objects, not only around U+FFFC in its parent
 	bisects      bool // objects that are out of view still say where they are
 	clipsByArea  bool // SHOWING stays set on what is scrolled away, so areas decide
@@ -86,7 +87,7 @@ var (
 	}
 
 	qtQuirks = quirks{
-		bisects: true, clipsByArea: true, menusHide: true, popupsHidden: true, unordered: true, comboNames: true,
+		bisects: true, clipsByArea: true, menusHide: true, reusesPaths: true, popupsHidden: true, unordered: true, comboNames: true,
 		scaling: frameScale, utf16: true, keysDetour: true, press: pressLate, focuses: true, edits: true,
 	}
 
