@@ -7,7 +7,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -37,7 +39,8 @@ func newCallCommand() *cobra.Command {
 		Short: "Run one tool from a shell",
 		Long: `Runs a tool with a JSON object as its arguments, or with standard input for "-".
 The reply is printed and a picture goes to a file. A refusal exits with status 1.
-All shell calls are one client, so x and y refer to the picture of an earlier call.`,
+All shell calls are one client, so x and y refer to the picture of an earlier call.
+"deskhand call TOOL --help" gives a tool's arguments.`,
 		Example: `  deskhand call list_windows
   deskhand call get_window_state '{"window_id": 6291463}' --out window.png
   deskhand call click '{"window_id": 6291463, "role": "button", "name": "Save"}'
@@ -73,7 +76,37 @@ All shell calls are one client, so x and y refer to the picture of an earlier ca
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the reply as JSON")
 	cmd.Flags().StringVarP(&out, "out", "o", "", "write the picture to this `file`")
+	commandHelp := cmd.HelpFunc()
+	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		if !describeTool(cmd.OutOrStdout(), cmd.Flags().Arg(0)) {
+			commandHelp(cmd, args)
+		}
+	})
 	return cmd
+}
+
+// describeTool prints a tool's description and arguments, if there is such a tool.
+func describeTool(w io.Writer, name string) bool {
+	specs := tools.List(tools.All, true)
+	i := slices.IndexFunc(specs, func(s tools.Spec) bool { return s.Name == name })
+	if i < 0 {
+		return false
+	}
+	schema, table := specs[i].Schema, tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "%s\n\n", specs[i].Description)
+	for _, argument := range schema.PropertyOrder {
+		p := schema.Properties[argument]
+		kind := p.Type
+		if len(p.Enum) > 0 {
+			kind = strings.ReplaceAll(strings.Trim(fmt.Sprint(p.Enum), "[]"), " ", "|")
+		}
+		if slices.Contains(schema.Required, argument) {
+			kind += ", required"
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", argument, kind, p.Description)
+	}
+	_ = table.Flush() // As for any help text, nothing can be done if it is not taken.
+	return true
 }
 
 // clientInfo describes this process to the daemon.
