@@ -144,7 +144,10 @@ func (t *typist) typePart(ctx context.Context, field *outline.Line, text string)
 // readBack confirms the text. A busy page tells of no change while keys wait for
 // it, so a field that is still too short gets more time.
 func (t *typist) readBack(ctx context.Context, field outline.Line, text string) error {
-	typed, length := holds(field.Element, text), utf8.RuneCountInString(text)
+	added, length := holds(field.Element, text), utf8.RuneCountInString(text)
+	typed := func(e *desktop.Element) bool { // A page may not yet have told that all its text was selected.
+		return added(e) || field.InDocument && e.Value == text && field.Value != text
+	}
 	err := t.expect(ctx, field, "the typed text", typed)
 	if !errors.Is(err, desktop.Mismatch) || !field.InDocument {
 		return err
