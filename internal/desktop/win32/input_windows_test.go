@@ -4,6 +4,7 @@ package win32
 
 import (
 	"image"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,7 +24,14 @@ func TestPointerAndKeysArriveExactlyInBothModes(t *testing.T) {
 			// Wine answers each move of the real pointer with late echoes, and by releasing
 			// the modifiers. The next test covers what that hides.
 			faithful := mode == desktop.Background || !underWine()
-			seat := person.Ask("seat")
+			seatNow := func() []string {
+				parts := strings.Fields(person.Ask("seat")) // the focus, the pointer and the stacking
+				if underWine() {
+					parts[1] = "" // An earlier test's echo may still move it. The conformance suite checks it.
+				}
+				return parts
+			}
+			seat := seatNow()
 			point := func(events ...desktop.PointerEvent) {
 				t.Helper()
 				r.check(r.input(mode, func(in desktop.Input) error { return in.Pointer(t.Context(), events) }))
@@ -58,7 +66,7 @@ func TestPointerAndKeysArriveExactlyInBothModes(t *testing.T) {
 				r.probe.Expect(want)
 			}
 
-			if now := person.Ask("seat"); faithful && now != seat {
+			if now := seatNow(); !slices.Equal(now, seat) {
 				t.Errorf("the person's seat went from %s to %s", seat, now)
 			}
 			if strays, held := person.Number("inputs"), person.Number("held"); strays != 0 || held != 0 {

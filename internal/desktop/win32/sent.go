@@ -25,6 +25,7 @@ type sentInput struct {
 	held  []desktop.MouseButton
 	lift  []winapi.Input // releases the modifiers of a click or drag
 	home  *image.Point   // where the person's pointer was, once it has been moved
+	at    image.Point    // where a button that is still down comes up
 	shift image.Point    // how far the current click was moved within its slack
 }
 
@@ -161,7 +162,7 @@ func (in *sentInput) point(ctx context.Context, e desktop.PointerEvent, at image
 	if e.Kind == desktop.Up {
 		// The press may have closed the window or opened another, and the button must come up.
 		in.held = slices.DeleteFunc(in.held, func(b desktop.MouseButton) bool { return b == e.Button })
-		return send(moveTo(at), buttonInput(e.Button, false))
+		return send(moveTo(at), placed(buttonInput(e.Button, false), at))
 	}
 	if err := in.check(ctx); err != nil {
 		return err
@@ -172,13 +173,14 @@ func (in *sentInput) point(ctx context.Context, e desktop.PointerEvent, at image
 	if home, err := pointerPosition(); err == nil && in.home == nil {
 		in.home = &home
 	}
+	in.at = at
 	inputs := append(in.hold(e.Mods), moveTo(at))
 	if e.Kind == desktop.Down {
-		in.held, inputs = append(in.held, e.Button), append(inputs, buttonInput(e.Button, true))
+		in.held, inputs = append(in.held, e.Button), append(inputs, placed(buttonInput(e.Button, true), at))
 		in.clicks.note(at)
 	}
 	for _, turn := range wheelTurns(e.Notches) {
-		inputs = append(inputs, winapi.Input{Type: winapi.InputMouse, Flags: turn.flag, Data: uint32(turn.delta)})
+		inputs = append(inputs, placed(winapi.Input{Flags: turn.flag, Data: uint32(turn.delta)}, at))
 	}
 	if err := send(inputs...); err != nil || e.Kind != desktop.Move {
 		return err
@@ -202,7 +204,7 @@ func (in *sentInput) hold(mods desktop.Modifier) (press []winapi.Input) {
 func (in *sentInput) release() error {
 	var inputs []winapi.Input
 	for _, b := range in.held {
-		inputs = append(inputs, buttonInput(b, false))
+		inputs = append(inputs, placed(buttonInput(b, false), in.at))
 	}
 	inputs = append(inputs, in.lift...)
 	in.held, in.lift = nil, nil
@@ -217,6 +219,13 @@ func moveTo(at image.Point) winapi.Input {
 		Type: winapi.InputMouse, Flags: winapi.MouseEventFMove | winapi.MouseEventFAbsolute | winapi.MouseEventFVirtualDesk,
 		X: int32((at.X<<16 + 1<<15) / max(1, screens.Dx())), Y: int32((at.Y<<16 + 1<<15) / max(1, screens.Dy())),
 	}
+}
+
+// placed makes a button or wheel carry its own place, wherever the pointer is by then.
+func placed(mouse winapi.Input, at image.Point) winapi.Input {
+	move := moveTo(at)
+	move.Flags, move.Data = move.Flags|mouse.Flags, mouse.Data
+	return move
 }
 
 func buttonInput(b desktop.MouseButton, down bool) winapi.Input {

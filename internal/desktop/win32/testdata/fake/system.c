@@ -68,7 +68,7 @@ EXPORT UINT fake_SendInput(UINT count, INPUT *inputs, int size) {
     if (in->type == INPUT_KEYBOARD)
       note(L"%lc%ls", in->ki.dwFlags & KEYEVENTF_KEYUP ? L'-' : L'+', in->ki.wVk == VK_LMENU ? L"alt" : in->ki.wVk == VK_LSHIFT ? L"shift" : L"other");
     else
-      note(in->mi.dwFlags == MOUSEEVENTF_LEFTDOWN ? L"+left" : in->mi.dwFlags == MOUSEEVENTF_LEFTUP ? L"-left" : L"move");
+      note(in->mi.dwFlags & MOUSEEVENTF_LEFTDOWN ? L"+left" : in->mi.dwFlags & MOUSEEVENTF_LEFTUP ? L"-left" : L"move");
   }
   return count;
 }
