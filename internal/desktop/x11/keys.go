@@ -120,6 +120,9 @@ func (in *input) burst(ctx context.Context, cl client, t typing) (int, error) {
 	}
 	spare := slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.spare, h.journal.Keys))))
 	spare = slices.DeleteFunc(spare, func(code xproto.Keycode) bool { return !m.isLent(code) })
+	if l.kit.chordsByPlace && t.mods&^xproto.ModMaskShift != 0 {
+		addLatinKeys(m.strokes, spare)
+	}
 	strokes, lent := plan(m.strokes, spare, m.levels, t.symbols)
 	if len(strokes) == 0 {
 		return 0, desktop.NotActionable.Errorf("the keyboard layout lacks a character and has no unused key to put it on. Use set_value")
@@ -157,6 +160,18 @@ func (in *input) burst(ctx context.Context, cl client, t typing) (int, error) {
 		c.sendKey(xproto.KeyRelease, cl.id(), stroke{s.code, s.mods | t.mods}, h.keyTime)
 	}
 	return len(strokes), nil
+}
+
+// addLatinKeys gives the letters that a layout lacks the keys that they have in
+// the US layout, which is what a person presses for a chord there.
+func addLatinKeys(layout map[xproto.Keysym]stroke, spare []xproto.Keycode) {
+	for first, row := range map[int]string{24: "qwertyuiop", 38: "asdfghjkl", 52: "zxcvbnm"} {
+		for i, letter := range row {
+			if s, ok := layout[xproto.Keysym(letter)]; !ok || slices.Contains(spare, s.code) {
+				layout[xproto.Keysym(letter)] = stroke{code: xproto.Keycode(first + i)}
+			}
+		}
+	}
 }
 
 // plan finds strokes for a prefix of symbols. Those that the layout lacks go on

@@ -29,6 +29,8 @@ type toolkit struct {
 	// reenters says that it takes up the next key while IBus has the last, which
 	// turns a text back to front.
 	reenters bool
+	// chordsByPlace says that it knows a chord's letter by its key, and so not on a spare one.
+	chordsByPlace bool
 }
 
 // toolkits is searched in order for a file that the app has loaded.
@@ -49,7 +51,7 @@ var toolkits = []struct {
 // One that hides them, or runs on another machine, is taken to be greedy.
 func toolkitOf(pid int) toolkit {
 	if isChromium(pid) { // It also loads GTK or Qt, for the theme alone.
-		return toolkit{messages: true, greedy: true, slowToRemap: true}
+		return toolkit{messages: true, greedy: true, slowToRemap: true, chordsByPlace: true}
 	}
 	loaded, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
 	if err != nil {
