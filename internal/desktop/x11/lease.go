@@ -160,6 +160,7 @@ func (c *conn) disillusion(w xproto.Window, focus []xproto.Window) {
 	c.sendFocus(xproto.FocusOut, w)
 	for _, theirs := range slices.Backward(focus) {
 		if c.clientOf(theirs) == c.clientOf(w) {
+			c.sendFocus(xproto.FocusOut, theirs) // GTK passes on only a change, and Firefox needs to hear of one.
 			c.sendFocus(xproto.FocusIn, theirs)
 			return
 		}
