@@ -139,6 +139,7 @@ func TestCalcGivesCellsByAddress(t *testing.T) {
 	desk.Person().Type("new")
 	desk.Person().Press(testdesk.KeyReturn)
 	s.shows(`cell "B4" = "new"`)
+	s.until(desktop.TreeOptions{}, "Undo to be enabled", func(root *desktop.Element) bool { return !strings.Contains(render(root), `"Undo" disabled`) })
 	s.click(desk, s.inspect(`button "Undo"`), 1)
 	s.until(desktop.TreeOptions{}, "the text to go", func(root *desktop.Element) bool { return !strings.Contains(render(root), `"new"`) })
 
