@@ -58,7 +58,7 @@ func BenchmarkFootprint(b *testing.B) {
 	time.Sleep(rest)
 	before := cpuTime(b, pid)
 	time.Sleep(rest)
-	limit("Daemon CPU when idle", "%.2f%% of a core", 100*float64(cpuTime(b, pid)-before)/float64(rest), 0, 0.01)
+	limit("Daemon CPU when idle", "%.3f%% of a core", 100*float64(cpuTime(b, pid)-before)/float64(rest), 0, 0.01)
 }
 
 // resident returns the memory of a process in millions of bytes.

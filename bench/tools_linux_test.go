@@ -172,7 +172,11 @@ func (t toolBench) actions() []job {
 		return func() { p.SetText("name", text); p.FocusWidget("name") }
 	}
 	button, canvas, list := testdesk.Middle(p.Where("button")), p.Where("canvas").Min.Add(image.Pt(10, 10)), testdesk.Middle(p.Where("list"))
-	var scrolled int
+	scrolled, wheel := 0, testdesk.Args{"x": list.X, "y": list.Y, "amount": 1}
+	toAndFro := func() {
+		scrolled = p.State().Scroll
+		wheel["direction"] = map[bool]string{true: "up", false: "down"}[scrolled > 0]
+	}
 	const name = `textbox "Name"`
 	jobs := []job{
 		{name: "Pixel click", tool: "click", args: testdesk.Args{"x": button.X, "y": button.Y}, done: logged("click", "button")},
@@ -182,8 +186,7 @@ func (t toolBench) actions() []job {
 		{name: "`hotkey`", tool: "hotkey", args: testdesk.Args{"keys": []string{"ctrl", "a"}}, prepare: fill("old"), done: logged("key_down", "a")},
 		{name: "`type_text`, 20 characters", tool: "type_text", element: name, args: testdesk.Args{"text": "Ada Lovelace, London"}, prepare: fill(""), done: named("Ada Lovelace, London")},
 		{name: "`set_value`", tool: "set_value", element: name, args: testdesk.Args{"value": "new"}, prepare: fill("old"), done: named("new")},
-		{name: "`scroll`", tool: "scroll", args: testdesk.Args{"x": list.X, "y": list.Y, "direction": "down", "amount": 1},
-			prepare: func() { scrolled = p.State().Scroll }, done: func(string, int) bool { return p.State().Scroll > scrolled }},
+		{name: "`scroll`", tool: "scroll", args: wheel, prepare: toAndFro, done: func(string, int) bool { return p.State().Scroll != scrolled }},
 		{name: "`drag`", tool: "drag", args: testdesk.Args{"from_x": canvas.X, "from_y": canvas.Y, "to_x": canvas.X + 40, "to_y": canvas.Y + 10}, done: logged("drag", "canvas")},
 	}
 	if p.Toolkit != testdesk.Chromium {
