@@ -67,7 +67,7 @@ func (c *call) wholePicture(w desktop.Window) func(*image.RGBA) *picture.Picture
 }
 
 // startPicture takes and encodes a picture while the caller reads the tree. finish
-// gives the picture with the tree's legible secrets painted over. The caller must
+// gives the picture with the tree's protected fields painted over. The caller must
 // call abandon in the end.
 func (c *call) startPicture(ctx context.Context, w desktop.Window, encode func(*image.RGBA) *picture.Picture) (finish func(*snapshot) (*picture.Picture, error), abandon func()) {
 	var (
@@ -84,10 +84,10 @@ func (c *call) startPicture(ctx context.Context, w desktop.Window, encode func(*
 		}
 	}()
 	finish = func(s *snapshot) (*picture.Picture, error) {
-		if <-done; err != nil || len(s.legible) == 0 {
+		if <-done; err != nil || len(s.secrets) == 0 {
 			return pic, err
 		}
-		for _, ref := range s.legible {
+		for _, ref := range s.secrets {
 			field, err := c.inspect(ctx, w, ref)
 			if errors.Is(err, desktop.StaleElement) || err == nil && field.Bounds.Empty() && !field.State.Has(desktop.Offscreen) {
 				return nil, desktop.Protected.Errorf("a password or card field is showing and cannot be painted over. Try again")

@@ -24,7 +24,7 @@ type snapshot struct {
 	tree    *desktop.Element
 	noTree  error // why tree is nil
 	lines   []outline.Line
-	legible []desktop.Ref // protected fields that the app draws as readable text
+	secrets []desktop.Ref // the protected fields that are showing
 }
 
 // focused returns the innermost element that has the focus, or nil.
@@ -112,7 +112,7 @@ func (c *call) readTree(ctx context.Context, w desktop.Window, opts desktop.Tree
 		return nil, err
 	}
 	t.mu.Lock()
-	s.legible = t.secrets.Scrub(s.tree)
+	s.secrets = t.secrets.Scrub(s.tree)
 	t.mu.Unlock()
 	s.lines = outline.Build(s.tree)
 	return s, nil
