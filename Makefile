@@ -83,7 +83,7 @@ node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
 bench: deps
-	go test -run '^$$' -bench '$(RUN)' -benchtime 1x -timeout 30m ./bench
+	go test -run '^$$' -bench '$(RUN)' -benchtime 1x -timeout 60m ./bench
 
 docs:
 	go generate ./...

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -220,7 +221,9 @@ func (a *act) aim(ctx context.Context) (err error) {
 		return err
 	}
 	a.latest = a.before
-	if err := a.locate(ctx); err != nil {
+	if err := a.locate(ctx); errors.Is(err, desktop.StaleElement) {
+		return cmp.Or(policy.Prompt(a.Window, a.latest.tree), err) // Under a prompt, reading again is not the next step.
+	} else if err != nil {
 		return err
 	}
 	a.before, a.siblings = a.latest, a.family(a.Window)
