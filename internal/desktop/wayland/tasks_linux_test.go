@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/testdesk"
@@ -124,6 +125,7 @@ func typeIntoBoth(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
 		agent.Do("type_text", args{"window_id": id, "element_index": name, "text": backend + string(text), "delivery_mode": "foreground"})
 		hitDot(t, agent, probe, id)
 		hitButton(t, agent, probe, id)
+		time.Sleep(time.Second) // A click that came sooner would move aside, so as not to be a double click.
 	}
 	for backend, probe := range probes {
 		if got := probe.State().Name; got != backend+string(text) {
