@@ -222,7 +222,7 @@ func (a *act) aim(ctx context.Context) (err error) {
 	}
 	a.latest = a.before
 	if err := a.locate(ctx); errors.Is(err, desktop.StaleElement) {
-		return cmp.Or(policy.Prompt(a.Window, a.latest.tree), err) // Under a prompt, reading again is not the next step.
+		return cmp.Or(policy.Prompt(a.Window, a.before.tree), err) // Under a prompt, reading again is not the next step.
 	} else if err != nil {
 		return err
 	}
