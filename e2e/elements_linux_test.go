@@ -117,7 +117,7 @@ func TestBadInputIsRefusedAndSendsNothing(t *testing.T) {
 		"belongs to pid":    {"click", on(probe.ID, "pid", 1, "x", 5, "y", 5)},
 		"not a key":         {"press_key", on(probe.ID, "key", "ctrl+banana")},
 		"limit is 20,000":   {"type_text", on(probe.ID, "text", strings.Repeat("a", 20_001))},
-		"because of step 2": {"run_steps", on(probe.ID, "steps", []any{step("click", "name", "Press"), step("click", "count", 9)})},
+		"because of step 2": {"run_steps", on(probe.ID, "steps", []any{testdesk.Step("click", "name", "Press"), testdesk.Step("click", "count", 9)})},
 	} {
 		says(t, agent.Refused(desktop.InvalidArguments, c.tool, c.args), cause)
 	}

@@ -21,10 +21,10 @@ func TestTextGoesToWritersCaretAndNewlinesMakeParagraphs(t *testing.T) {
 	agent.Read(writer.ID, "textbox")
 	agent.Do("type_text", on(writer.ID, "text", "Five"))
 	agent.Do("run_steps", on(writer.ID, "steps", []any{
-		step("invoke_menu", "path", []string{"File", "Save As"}),
-		step("set_value", "role", "textbox", "name", "Name", "value", file),
-		step("click", "role", "button", "name", "Save"),
-		step("wait_for", "title", "notes.fodt"),
+		testdesk.Step("invoke_menu", "path", []string{"File", "Save As"}),
+		testdesk.Step("set_value", "role", "textbox", "name", "Name", "value", file),
+		testdesk.Step("click", "role", "button", "name", "Save"),
+		testdesk.Step("wait_for", "title", "notes.fodt"),
 	}))
 	agent.Do("press_key", on(writer.ID, "key", "return"))
 	long := "Six" + strings.Repeat(" and", 60)

@@ -15,23 +15,16 @@ import (
 	"deskhand/internal/testdesk"
 )
 
-// step returns one step of run_steps; pairs are names and values.
-func step(tool string, pairs ...any) testdesk.Args {
-	args := on(0, pairs...)
-	delete(args, "window_id")
-	return testdesk.Args{"tool": tool, "args": args}
-}
-
 func fillProbe(window desktop.WindowID) testdesk.Args {
 	return on(window, "steps", []any{
-		step("type_text", "role", "textbox", "name", "Name", "text", "Ada 世界"),
-		step("set_value", "name", "Agree", "value", "true"),
-		step("set_value", "role", "combobox", "name", "Colour", "value", "Blue"),
-		step("click", "name", "Open dialog"),
-		step("set_value", "role", "textbox", "name", "Answer", "value", "yes"),
-		step("click", "role", "button", "name", "OK"),
-		step("click", "role", "button", "name", "Press"),
-		step("wait_for", "text", "Presses: 1"),
+		testdesk.Step("type_text", "role", "textbox", "name", "Name", "text", "Ada 世界"),
+		testdesk.Step("set_value", "name", "Agree", "value", "true"),
+		testdesk.Step("set_value", "role", "combobox", "name", "Colour", "value", "Blue"),
+		testdesk.Step("click", "name", "Open dialog"),
+		testdesk.Step("set_value", "role", "textbox", "name", "Answer", "value", "yes"),
+		testdesk.Step("click", "role", "button", "name", "OK"),
+		testdesk.Step("click", "role", "button", "name", "Press"),
+		testdesk.Step("wait_for", "text", "Presses: 1"),
 	})
 }
 
@@ -55,7 +48,7 @@ func TestOneBatchFillsAFormAndCrossesItsDialog(t *testing.T) {
 			says(t, reply, `"Name" = "Ada 世界"`, "Presses: 1")
 
 			says(t, agent.Refused(desktop.InvalidArguments, "run_steps", on(probe.ID, "steps", []any{
-				step("click", "name", "Press"), step("click", "role", "button"), step("click", "name", "Press"),
+				testdesk.Step("click", "name", "Press"), testdesk.Step("click", "role", "button"), testdesk.Step("click", "name", "Press"),
 			})), "step 2 of 3", `button "Open dialog"`)
 			probe.AwaitState("one more press", func(s testdesk.State) bool { return s.Presses == 2 })
 		})

@@ -26,9 +26,9 @@ func TestACellOutOfViewIsSetWithoutDisturbingThePerson(t *testing.T) {
 	agent.Read(job.Window.ID, job.Ready)
 	person.Resume(t, false)
 	agent.Do("run_steps", on(job.Window.ID, "steps", []any{
-		step("set_value", "name", "B900", "value", "7"),
-		step("set_value", "name", "A1", "value", ""),
-		step("invoke_menu", "path", []string{"File", "Save"}),
+		testdesk.Step("set_value", "name", "B900", "value", "7"),
+		testdesk.Step("set_value", "name", "A1", "value", ""),
+		testdesk.Step("invoke_menu", "path", []string{"File", "Save"}),
 	}))
 	testdesk.EventuallyEqual(t, "the file", ",Cost\nTeapot,30\n"+strings.Repeat(",\n", 897)+",7", job.Outcome)
 	if err := person.Undisturbed(t); err != nil {
