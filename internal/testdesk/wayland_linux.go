@@ -62,19 +62,43 @@ func (c *Compositor) run(cmd *exec.Cmd) {
 // "xwayland enable" gives it a DISPLAY.
 func Sway(tb testing.TB, config ...string) *Compositor {
 	tb.Helper()
+	return startSway(startCompositor(tb), config, func(c *Compositor, args ...string) *exec.Cmd {
+		cmd := c.Command("sway", args...)
+		if os.Geteuid() == 0 {
+			cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+		}
+		return cmd
+	})
+}
+
+// NewSway is [Sway] with the version of Debian 13, which draws in another order. It needs root.
+func NewSway(tb testing.TB, config ...string) *Compositor {
+	tb.Helper()
 	c := startCompositor(tb)
+	c.must(exec.Command(debian13Script(), "install", "sway", "xwayland", "x11-xserver-utils"))
+	return startSway(c, config, func(c *Compositor, args ...string) *exec.Cmd {
+		return c.inDebian13("setpriv", append([]string{"--reuid=nobody", "--regid=nogroup", "--clear-groups", "sway"}, args...)...)
+	})
+}
+
+const nobody = 65534
+
+// headless is the environment in which a compositor of wlroots needs no screen.
+var headless = []string{"WLR_BACKENDS=headless", "WLR_RENDERER=pixman", "WLR_LIBINPUT_NO_DEVICES=1"}
+
+func startSway(c *Compositor, config []string, command func(*Compositor, ...string) *exec.Cmd) *Compositor {
+	tb := c.tb
+	tb.Helper()
 	// sway does not run as root, so its folder must be within another user's reach.
 	dir, err := os.MkdirTemp("/tmp", "deskhand-sway-")
 	c.check(err)
 	tb.Cleanup(func() { _ = os.RemoveAll(dir) })
-	cmd := c.Command("sway", "-c", filepath.Join(dir, "config"))
+	cmd := command(c, "-c", filepath.Join(dir, "config"))
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Env, "HOME="+dir, "XDG_RUNTIME_DIR="+dir, "TMPDIR="+dir, "DBUS_SESSION_BUS_ADDRESS=disabled:",
-		"WLR_BACKENDS=headless", "WLR_RENDERER=pixman", "WLR_LIBINPUT_NO_DEVICES=1")
+	cmd.Env = append(cmd.Env, "HOME="+dir, "XDG_RUNTIME_DIR="+dir, "TMPDIR="+dir, "DBUS_SESSION_BUS_ADDRESS=disabled:")
+	cmd.Env = append(cmd.Env, headless...)
 	if os.Geteuid() == 0 {
-		const nobody = 65534
 		c.check(os.Chown(dir, nobody, nobody))
-		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 	}
 	announce := "exec env >" + dir + "/starting && mv " + dir + "/starting " + dir + "/env"
 	if slices.Contains(config, "xwayland enable") {
@@ -184,6 +208,27 @@ func (c *Compositor) Cover() *Probe {
 	c.tb.Helper()
 	p := c.probe(GTK3, "cover", ProbeOptions{Title: CoverTitle})
 	c.Find(CoverTitle)
+	return p
+}
+
+// Intruder puts 200x120 units of magenta at a point of the screen, in a surface that is no
+// window. kind is "top" or "overlay" for one of those layers, or "x11" for a menu of X11's.
+func (c *Compositor) Intruder(kind string, at image.Point, opacity float64) *Probe {
+	c.tb.Helper()
+	env := []string{fmt.Sprintf("INTRUDER=%s %d %d %g", kind, at.X, at.Y, opacity)}
+	if kind == "x11" {
+		env = append(env, "GDK_BACKEND=x11")
+	}
+	return c.probe(GTK3, "intruder", ProbeOptions{Env: env})
+}
+
+// Neighbour starts a window, and opens a magenta "popup" or "subsurface" of 200x120 units
+// that ends at its left edge, 400 units from its top.
+func (c *Compositor) Neighbour(kind string) *Probe {
+	c.tb.Helper()
+	p := c.probe(GTK3, "neighbour", ProbeOptions{Title: "Neighbour", Env: []string{"NEIGHBOUR=" + kind}})
+	c.GoTo("Neighbour")
+	p.FocusWidget("notes")
 	return p
 }
 

@@ -19,6 +19,7 @@ import (
 	"deskhand/internal/desktop/clicks"
 	"deskhand/internal/desktop/keysym"
 	"deskhand/internal/desktop/wayland/wire"
+	"deskhand/internal/desktop/x11"
 )
 
 // Options says which compositor to use, and how to reach its apps.
@@ -26,6 +27,7 @@ type Options struct {
 	Socket     string // the compositor's, as an absolute path
 	SwaySocket string // as in SWAYSOCK
 	SessionBus string
+	X11        x11.Options // for XWayland
 	// TokenFile keeps the person's consent to the portal between runs.
 	TokenFile string
 	// OpenApps is called once. popups is nil where the compositor does not tell them.
@@ -42,6 +44,7 @@ var ErrNoCompositor = errors.New("the Wayland compositor does not answer")
 type Apps interface {
 	desktop.WindowLister
 	desktop.Pinger
+	desktop.TreeReader
 	// InsertAtFocus puts text into w's focused field, or is [desktop.Unsupported].
 	InsertAtFocus(ctx context.Context, w desktop.Window, text string) error
 }
@@ -51,6 +54,7 @@ type Apps interface {
 func OptionsFromEnv(getenv func(string) string) Options {
 	runtime := getenv("XDG_RUNTIME_DIR")
 	opts := Options{Socket: getenv("WAYLAND_DISPLAY"), SwaySocket: getenv("SWAYSOCK"), SessionBus: getenv("DBUS_SESSION_BUS_ADDRESS")}
+	opts.X11 = x11.OptionsFromEnv(getenv)
 	if opts.Socket != "" && !filepath.IsAbs(opts.Socket) {
 		opts.Socket = filepath.Join(runtime, opts.Socket)
 	}
@@ -109,7 +113,7 @@ func (d *Display) pickRoute(ctx context.Context, opts Options) (err error) {
 	d.bus = dialSession(ctx, opts.SessionBus)
 	if path := findSway(ctx, d.conn, opts); path != "" {
 		d.name, d.apps = "sway", opts.OpenApps(nil)
-		d.route, err = openSway(ctx, d.conn, d.bus, path, d.apps)
+		d.route, err = openSway(ctx, d.conn, d.bus, path, d.apps, opts.X11)
 		return err
 	}
 	sh, kwinOwner := shell{d.conn, d.bus}, owner(ctx, d.bus, kwinName)

@@ -52,23 +52,3 @@ func seeUnderACover(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent)
 	}
 }
 
-func TestNoPictureOnSwayShowsANotification(t *testing.T) {
-	sway := testdesk.Sway(t)
-	agent := sway.Deskhand().Connect()
-	sway.Pad()
-	state := args{"window_id": find(agent, "pad")}
-	service := sway.Bus().Object("org.freedesktop.Notifications", "/org/freedesktop/Notifications")
-	for _, program := range []string{"mako", "dunst"} {
-		server := sway.Launch(program)
-		var id uint32
-		testdesk.Eventually(t, program, func() bool {
-			return service.Call("org.freedesktop.Notifications.Notify", 0, "chat", uint32(0), "", "Secret", "", []string{}, args{}, int32(0)).Store(&id) == nil
-		})
-		if reply := agent.Await("get_window_state", state, "notification"); len(reply.Images) > 0 {
-			t.Errorf("a picture came while %s showed a notification", program)
-		}
-		service.Call("org.freedesktop.Notifications.CloseNotification", 0, id)
-		agent.Await("get_window_state", state, "picture=")
-		server.Kill()
-	}
-}

@@ -65,6 +65,13 @@ func decode(s shape, pix []byte, upsideDown bool) (*image.RGBA, error) {
 		if upsideDown {
 			from = pix[(s.height-1-y)*s.stride:]
 		}
+		if p == (packing{4, 16, 8, 0}) { // The usual one goes two pixels at a time.
+			const low = 0xff<<32 | 0xff
+			for ; len(to) >= 8 && len(from) >= 8; from, to = from[8:], to[8:] {
+				v := binary.LittleEndian.Uint64(from)
+				binary.LittleEndian.PutUint64(to, v>>16&low|v&low<<16|v&(low<<8|low<<24)|uint64(opaque)<<32|uint64(opaque))
+			}
+		}
 		for ; len(to) >= 4; from, to = from[p.size:], to[4:] {
 			var v uint32
 			if p.size == 4 {
@@ -114,7 +121,10 @@ func paste(dst *image.RGBA, area image.Rectangle, src image.Image) {
 }
 
 // unseen is the colour of the parts of a window that cannot be pictured.
-var unseen = image.NewUniform(color.RGBA{0x80, 0x80, 0x80, 0xff})
+var (
+	unseenColour = color.RGBA{0x80, 0x80, 0x80, 0xff}
+	unseen       = image.NewUniform(unseenColour)
+)
 
 func blankCanvas(area image.Rectangle) *image.RGBA {
 	img := image.NewRGBA(area)

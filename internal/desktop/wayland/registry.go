@@ -4,6 +4,7 @@ package wayland
 
 import (
 	"context"
+	"image"
 	"os"
 	"sync"
 
@@ -102,16 +103,38 @@ func (r *registry) newBuffer(s shape) (*buffer, error) {
 	if err != nil {
 		return nil, err
 	}
+	return &buffer{s, r.conn, r.share(f, s), pix}, nil
+}
+
+const destroyBuffer = 0
+
+func (r *registry) share(f *os.File, s shape) wire.Object {
 	const createPool, createBuffer, destroyPool = 0, 0, 1
-	pool := r.conn.Send(r.one("wl_shm", 1), createPool, wire.New, f, size)
+	pool := r.conn.Send(r.one("wl_shm", 1), createPool, wire.New, f, s.stride*s.height)
 	defer r.conn.Send(pool, destroyPool)
-	return &buffer{s, r.conn, r.conn.Send(pool, createBuffer, wire.New, 0, s.width, s.height, s.stride, s.format), pix}, nil
+	return r.conn.Send(pool, createBuffer, wire.New, 0, s.width, s.height, s.stride, s.format)
+}
+
+// fill returns a buffer that holds these ARGB pixels, repeated as often as it takes.
+func (r *registry) fill(size image.Point, pix []byte) (wire.Object, error) {
+	s := shape{formatARGB, size.X, size.Y, 4 * size.X}
+	f, err := memoryFile(s.stride * s.height)
+	if err != nil {
+		return 0, err
+	}
+	defer f.Close()
+	for left := s.stride * s.height; left > 0; left -= len(pix) {
+		if _, err := f.Write(pix); err != nil {
+			return 0, err
+		}
+	}
+	return r.share(f, s), nil
 }
 
 // close does nothing to a nil buffer.
 func (b *buffer) close() {
 	if b != nil {
-		b.conn.Send(b.id, 0)
+		b.conn.Send(b.id, destroyBuffer)
 		_ = unix.Munmap(b.pix)
 	}
 }

@@ -28,6 +28,7 @@ type pane struct {
 	area   image.Rectangle // what its picture shows
 	outer  image.Rectangle // with the compositor's title bar and border
 	popups []popup         // oldest first; sway does not tell them
+	xid    uint32          // under sway
 	x11    bool            // it is shown through XWayland
 }
 
@@ -39,11 +40,12 @@ type popup struct {
 }
 
 type output struct {
-	name      string
-	area      image.Rectangle
-	usable    image.Rectangle // what panels leave free
-	scale     float64
-	transform string
+	name       string
+	area       image.Rectangle
+	usable     image.Rectangle // what panels leave free
+	scale      float64
+	transform  string
+	fullScreen bool // a window fills it
 }
 
 func (s *scene) pane(id desktop.WindowID) (pane, error) {

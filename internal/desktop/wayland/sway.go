@@ -3,6 +3,7 @@
 package wayland
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net"
@@ -16,6 +17,7 @@ import (
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/wayland/wire"
+	"deskhand/internal/desktop/x11"
 )
 
 // personSeat is the seat that sway makes by itself and gives every real device.
@@ -36,7 +38,12 @@ type sway struct {
 	workers   sync.WaitGroup
 	bound     registry
 	camera    camera
-	entered   atomic.Uint64 // the window that the agent's seat entered after the person was last in it
+	elders    elders
+	xwayland  xwayland
+	version   string
+	// stacksUp is set from sway 1.10 on, which draws in another order.
+	stacksUp bool
+	entered  atomic.Uint64 // the window that the agent's seat entered after the person was last in it
 
 	seatsMu sync.Mutex
 	seats   map[string]*virtualSeat
@@ -46,10 +53,19 @@ type sway struct {
 	lastSeen *scene
 }
 
-func openSway(ctx context.Context, conn *wire.Conn, bus *dbus.Conn, path string, apps Apps) (*sway, error) {
+func openSway(ctx context.Context, conn *wire.Conn, bus *dbus.Conn, path string, apps Apps, x x11.Options) (*sway, error) {
 	s := &sway{conn: conn, bus: bus, path: path, apps: apps, relaid: time.Now(), seats: map[string]*virtualSeat{}}
 	s.bound.conn, s.camera.turn = conn, make(chan struct{}, 1)
-	var err error
+	s.xwayland.opts = x
+	var version struct {
+		Text         string `json:"human_readable"`
+		Major, Minor int
+	}
+	err := s.ask(ctx, ipcVersion, "", &version)
+	s.version, s.stacksUp = version.Text, version.Major != 1 || version.Minor >= 10
+	if err := cmp.Or(err, s.makeElders(ctx)); err != nil {
+		return nil, err
+	}
 	if s.events, err = s.dial(ctx, ipcSubscribe, `["window","workspace"]`, new(any)); err != nil {
 		return nil, err
 	}
@@ -69,7 +85,10 @@ func (s *sway) listen() {
 			Container node
 		}
 		_ = json.Unmarshal(payload, &event) // One that cannot be read counts as a change of the layout.
-		if kind != ipcWindowEvent || !slices.Contains([]string{"title", "focus", "urgent", "mark"}, event.Change) {
+		if event.Change == "mark" {
+			continue
+		}
+		if kind != ipcWindowEvent || !slices.Contains([]string{"title", "focus", "urgent"}, event.Change) {
 			s.mu.Lock()
 			s.relaid = time.Now()
 			s.mu.Unlock()
@@ -86,6 +105,7 @@ func (s *sway) close() {
 	s.conn.Close() // It ends the watches, and takes the virtual devices away.
 	s.workers.Wait()
 	s.camera.film.close()
+	s.xwayland.close()
 }
 
 func (s *sway) scene(ctx context.Context) (*scene, error) {
@@ -122,14 +142,20 @@ type seatState struct {
 	Name         string
 	Focus        desktop.WindowID // zero while a locker or launcher has taken the keyboard
 	Capabilities int
-	Devices      []struct{ Name, Type string }
+	Devices      []seatDevice
+}
+
+type seatDevice struct{ Identifier, Name, Type string }
+
+func (d seatDevice) isVirtual(kind string) bool {
+	return d.Type == kind && strings.Contains(d.Name, "virtual")
 }
 
 // hasPointer is one of the capabilities of a seat.
 const hasPointer = 1
 
 func (s seatState) hasVirtual(kind string) bool {
-	return slices.ContainsFunc(s.Devices, func(d struct{ Name, Type string }) bool { return d.Type == kind && strings.Contains(d.Name, "virtual") })
+	return slices.ContainsFunc(s.Devices, func(d seatDevice) bool { return d.isVirtual(kind) })
 }
 
 // plugged reports whether the seat still has its virtual devices. sway moves them to
@@ -164,14 +190,9 @@ func (s *sway) Watch(ctx context.Context, w desktop.Window, notify func(desktop.
 }
 
 func (s *sway) Checks(ctx context.Context, _ bool) []desktop.Check {
-	var version struct {
-		Text string `json:"human_readable"`
-	}
-	windows := desktop.Check{Ability: "windows", OK: true}
-	if err := s.ask(ctx, ipcVersion, "", &version); err != nil {
+	windows := desktop.Check{Ability: "windows", OK: true, Detail: "Wayland under sway " + s.version}
+	if s.ask(ctx, ipcVersion, "", new(any)) != nil {
 		windows = lack{"sway does not answer", "Log in to the desktop again"}.check(windows.Ability)
-	} else {
-		windows.Detail = "Wayland under sway " + version.Text
 	}
 	background := s.checkProtocols(desktop.AbilityBackgroundInput, "through the seat "+agentSeat+", to GTK and Qt apps that started after it", inputProtocols...)
 	if background.OK && s.agentSeatSince(ctx).IsZero() {

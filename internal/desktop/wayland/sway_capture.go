@@ -8,26 +8,22 @@ import (
 	"image/draw"
 	"slices"
 	"sync"
+	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/wayland/wire"
+	"deskhand/internal/desktop/x11"
 )
 
 const screencopy = "zwlr_screencopy_manager_v1"
 
-var pictureProtocols = []string{screencopy, "wl_shm"}
+var pictureProtocols = []string{screencopy, layerShell, "wl_shm"}
 
 // The requests of screencopy's manager and frames.
 const (
 	captureRegion, destroyScreencopy     = 1, 2
 	copyNow, destroyFrame, copyOnChanges = 0, 1, 2
 )
-
-// A camera keeps its buffer, since fresh memory costs more than the copy.
-type camera struct {
-	turn chan struct{}
-	film *buffer
-}
 
 // capture cuts the window from the screen, and paints over whatever else may be there.
 func (s *sway) capture(ctx context.Context, before *scene, p pane) (*image.RGBA, error) {
@@ -43,7 +39,11 @@ func (s *sway) capture(ctx context.Context, before *scene, p pane) (*image.RGBA,
 	if err := s.uncluttered(ctx); err != nil {
 		return nil, err
 	}
-	img, scale, err := s.cut(ctx, before, p.area)
+	menus, err := s.xwayland.unmanaged(ctx, before, p)
+	if err != nil {
+		return nil, err
+	}
+	img, scale, err := s.cut(ctx, before, p, menus)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,17 @@ func (s *sway) capture(ctx context.Context, before *scene, p pane) (*image.RGBA,
 	} else if now.area != p.area || !now.OnScreen() || s.unsettled() > 0 || !slices.Equal(after.covers(now), before.covers(p)) {
 		return nil, errMoving
 	}
-	for _, cover := range before.covers(p) {
+	later, err := s.xwayland.unmanaged(ctx, after, p)
+	if err != nil {
+		return nil, err
+	}
+	covers := before.covers(p)
+	for _, u := range slices.Concat(menus, later) {
+		if !u.Own {
+			covers = append(covers, u.Bounds)
+		}
+	}
+	for _, cover := range covers {
 		draw.Draw(img, scaled(cover.Sub(p.area.Min), scale).Inset(-1), unseen, image.Point{}, draw.Src)
 	}
 	return img, nil
@@ -67,8 +77,15 @@ func (s *sway) capture(ctx context.Context, before *scene, p pane) (*image.RGBA,
 
 var errHidden = desktop.Unsupported.Errorf("the window is covered or off the screen, and sway pictures only what shows. Use the outline, or bring_to_front")
 
-// cut returns an area of the screen without the panels, at its finest scale.
-func (s *sway) cut(ctx context.Context, sc *scene, area image.Rectangle) (img *image.RGBA, scale float64, err error) {
+// cut returns a window's part of the screen without the panels, at its finest scale.
+func (s *sway) cut(ctx context.Context, sc *scene, p pane, menus []x11.Unmanaged) (img *image.RGBA, scale float64, err error) {
+	area := p.area
+	var own []image.Rectangle
+	for _, u := range menus {
+		if u.Own {
+			own = append(own, u.Bounds)
+		}
+	}
 	outputs := slices.DeleteFunc(slices.Clone(sc.outputs), func(o output) bool { return !o.usable.Overlaps(area) })
 	if len(outputs) == 0 {
 		return nil, 0, errHidden
@@ -80,7 +97,7 @@ func (s *sway) cut(ctx context.Context, sc *scene, area image.Rectangle) (img *i
 	whole := scaled(area.Sub(area.Min), scale)
 	for _, o := range outputs {
 		part := area.Intersect(o.usable)
-		piece, err := s.shoot(ctx, o, part)
+		piece, err := (&sitting{s, sc, p, o, part, own}).take(ctx)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -95,23 +112,18 @@ func (s *sway) cut(ctx context.Context, sc *scene, area image.Rectangle) (img *i
 	return img, scale, nil
 }
 
-func (s *sway) shoot(ctx context.Context, o output, area image.Rectangle) (*image.RGBA, error) {
-	select {
-	case s.camera.turn <- struct{}{}:
-		defer func() { <-s.camera.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+// shoot returns an area of an output's next frame, and that frame's time. The caller has the camera's turn.
+func (s *sway) shoot(ctx context.Context, o output, area image.Rectangle) (*image.RGBA, time.Duration, error) {
 	f, err := s.newFrame(ctx, s.bound.one(screencopy, 2), o, area)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer f.close()
 	if err := f.load(&s.bound, &s.camera.film); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if err := f.copy(ctx, copyNow, s.camera.film); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	shape := f.shape
 	if shape.format == formatARGB {
@@ -119,9 +131,9 @@ func (s *sway) shoot(ctx context.Context, o output, area image.Rectangle) (*imag
 	}
 	img, err := decode(shape, s.camera.film.pix, f.upsideDown)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return upright(img, o.transform), nil
+	return upright(img, o.transform), f.when, nil
 }
 
 // A frame is one copy of a part of an output. Its events fill its fields, which may
@@ -134,6 +146,7 @@ type frame struct {
 	shape      shape
 	upsideDown bool
 	ready      bool
+	when       time.Duration
 	damage     image.Rectangle // in the output's pixels
 }
 
@@ -162,6 +175,8 @@ func (s *sway) newFrame(ctx context.Context, manager wire.Object, o output, area
 			f.damage = f.damage.Union(image.Rectangle{at, at.Add(image.Pt(e.Int(), e.Int()))})
 		case ready, failed:
 			f.ready = e.Opcode == ready
+			_ = e.Uint() // the high half of the seconds
+			f.when = time.Duration(e.Uint())*time.Second + time.Duration(e.Uint())
 			offer()
 			finish()
 		}
@@ -218,7 +233,8 @@ func (s *sway) watchDamage(ctx context.Context, w desktop.Window, notify func(de
 			s.workers.Go(func() { s.followDamage(watching, o, p, notify) })
 		}
 	}
-	return stop, nil
+	remove := s.listeners.add(w.ID, notify)
+	return func() { stop(); remove() }, nil
 }
 
 func (s *sway) followDamage(ctx context.Context, o output, p pane, notify func(desktop.Event)) {
@@ -244,8 +260,12 @@ func (s *sway) followDamage(ctx context.Context, o output, p pane, notify func(d
 		}
 		s.mu.Unlock()
 		// The first frame counts as damaged all over.
-		if !first && (o.transform != "normal" || f.damage.Overlaps(scaled(p.area.Sub(o.area.Min), o.scale))) {
-			notify(desktop.Repainted)
+		if when := f.when; !first && (o.transform != "normal" || f.damage.Overlaps(scaled(p.area.Sub(o.area.Min), o.scale))) {
+			s.workers.Go(func() {
+				if !s.camera.hushed(ctx, p.ID, when) && ctx.Err() == nil {
+					notify(desktop.Repainted)
+				}
+			})
 		}
 	}
 }

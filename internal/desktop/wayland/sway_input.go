@@ -23,8 +23,8 @@ var inputProtocols = []string{virtualPointers, virtualKeyboards}
 
 // The requests of a virtual pointer and keyboard.
 const (
-	pointerMoveTo, pointerButton, pointerFrame, pointerNotch, pointerDestroy = 1, 2, 4, 7, 8
-	keyboardKeymap, keyboardKey, keyboardModifiers, keyboardDestroy          = 0, 1, 2, 3
+	pointerMoveTo, pointerButton, pointerScroll, pointerFrame, pointerNotch, pointerDestroy = 1, 2, 3, 4, 7, 8
+	keyboardKeymap, keyboardKey, keyboardModifiers, keyboardDestroy                         = 0, 1, 2, 3
 )
 
 const (
@@ -135,12 +135,13 @@ func (v *virtualSeat) sendKey(code int, down bool, held desktop.Modifier) {
 // swayDevices are a virtual seat in use for one window.
 type swayDevices struct {
 	*virtualSeat
-	sway   *sway
-	target pane
-	layout image.Rectangle // all outputs
-	mode   desktop.Mode
-	moved  bool
-	home   *image.Point // where the person's pointer was
+	sway    *sway
+	target  pane
+	layout  image.Rectangle // all outputs
+	mode    desktop.Mode
+	moved   bool
+	buttons int          // that are down
+	home    *image.Point // where the person's pointer was
 }
 
 func (s *sway) devices(ctx context.Context, sc *scene, p pane, mode desktop.Mode) (devices, error) {
@@ -211,12 +212,8 @@ func (d *swayDevices) point(ctx context.Context, request int, args ...any) error
 	return d.conn.Sync(ctx)
 }
 
-// reaches relies on the focus, which in sway follows the pointer unless that is turned off.
-func (d *swayDevices) reaches(ctx context.Context, _ image.Point) (bool, error) {
-	return d.focused(ctx)
-}
-
 func (d *swayDevices) button(ctx context.Context, code int, down bool) error {
+	d.buttons += 2*state(down) - 1
 	return d.point(ctx, pointerButton, now(), code, state(down))
 }
 

@@ -26,7 +26,7 @@ func (s *sway) pointer(ctx context.Context) (image.Point, error) {
 		return image.Point{}, err
 	}
 	seat, err := s.bound.named(ctx, "wl_seat", personSeat)
-	if err != nil || seat == 0 || now.Capabilities&hasPointer == 0 || s.missing("zwlr_layer_shell_v1", "wp_viewporter") != nil {
+	if err != nil || seat == 0 || now.Capabilities&hasPointer == 0 || s.missing(layerShell, "wp_viewporter") != nil {
 		return image.Point{}, errNoPosition
 	}
 	var found atomic.Pointer[image.Point]
@@ -54,36 +54,18 @@ func (s *sway) pointer(ctx context.Context) (image.Point, error) {
 
 // veil stretches a pixel over an output, and takes it away again.
 func (s *sway) veil(ctx context.Context, o output, pixel *buffer) error {
-	const (
-		destroy, attach, commit                            = 0, 1, 6 // of a surface
-		setAnchor, setZone, acknowledge, destroyLayer      = 1, 2, 6, 7
-		getViewport, setDestination, overlay, allFourEdges = 1, 2, 3, 15
-	)
-	id, err := s.bound.named(ctx, "wl_output", o.name)
+	const getViewport, setDestination, destroyViewport = 1, 2, 0
+	h, err := s.bound.newSheet(ctx, o, layerOverlay, true)
 	if err != nil {
 		return err
 	}
-	c := s.conn
-	surface := c.Send(s.bound.one("wl_compositor", 1), 0, wire.New)
-	defer c.Send(surface, destroy)
-	var serial atomic.Pointer[uint32]
-	layer := c.Send(s.bound.one("zwlr_layer_shell_v1", 1), 0, wire.Handler(func(e *wire.Event) {
-		if e.Opcode == 0 {
-			serial.Store(new(e.Uint()))
-		}
-	}), surface, id, overlay, "deskhand")
-	defer c.Send(layer, destroyLayer)
-	viewport := c.Send(s.bound.one("wp_viewporter", 1), getViewport, wire.New, surface)
-	defer c.Send(viewport, destroy)
-	c.Send(layer, setAnchor, allFourEdges)
-	c.Send(layer, setZone, -1) // over the panels too
-	c.Send(surface, commit)
-	if err := c.Sync(ctx); err != nil || serial.Load() == nil {
+	defer h.close()
+	viewport := s.conn.Send(s.bound.one("wp_viewporter", 1), getViewport, wire.New, h.surface)
+	defer s.conn.Send(viewport, destroyViewport)
+	if err := h.place(ctx, o.area.Sub(o.area.Min)); err != nil {
 		return err
 	}
-	c.Send(layer, acknowledge, *serial.Load())
-	c.Send(viewport, setDestination, o.area.Dx(), o.area.Dy())
-	c.Send(surface, attach, pixel.id, 0, 0)
-	c.Send(surface, commit)
-	return c.Sync(ctx)
+	s.conn.Send(viewport, setDestination, o.area.Dx(), o.area.Dy())
+	h.show(pixel.id)
+	return s.conn.Sync(ctx)
 }

@@ -77,7 +77,7 @@ func sceneOf(root *node) *scene {
 				l.OtherSpace = !l.node.Visible && screen.Name != scratchpad && space.Name != screen.Workspace
 				l.Minimized = !l.node.Visible && !l.OtherSpace // behind a tab or a full-screen window too
 				if l.node.Visible && l.node.Full != 0 {
-					out.usable = out.area
+					out.usable, out.fullScreen = out.area, true
 				}
 			}
 		}
@@ -114,6 +114,7 @@ func gather(leaves []leaf, n, floater *node, layer int) []leaf {
 		Window: desktop.Window{ID: n.ID, PID: n.PID, AppID: cmp.Or(n.AppID, n.X11.Class), Title: n.Name, Active: n.Focused},
 		area:   n.Content.rect().Add(n.Rect.rect().Min),
 		x11:    n.XID != 0,
+		xid:    n.XID,
 	}
 	if n.Full != 0 {
 		p.area = n.Rect.rect()

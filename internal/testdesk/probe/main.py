@@ -1,4 +1,4 @@
-"""Starts a probe: main.py TOOLKIT KIND TITLE ROWS, where KIND is form, pad or cover."""
+"""Starts a probe: main.py TOOLKIT KIND TITLE ROWS, where KIND is form, pad, cover, intruder or neighbour."""
 
 import sys
 

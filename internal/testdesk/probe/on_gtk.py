@@ -1,5 +1,8 @@
 """The probe in GTK 3 and GTK 4."""
 
+import os
+
+import gi
 from gi.repository import Gdk, GdkPixbuf, Gio, GLib, Gtk
 
 import core
@@ -214,6 +217,8 @@ class Form3(Form):
             kind.BUTTON_PRESS: "button_down", kind.BUTTON_RELEASE: "button_up", kind.DOUBLE_BUTTON_PRESS: "double_click",
             kind.SCROLL: "wheel", kind.MOTION_NOTIFY: "drag" if int(state) & 0x700 else None,
         }.get(event.type)
+        if event.is_scroll_stop_event():
+            return self.log("scroll_end")
         if name:
             window, at = event.get_window(), event.get_coords()[-2:] if inside else None
             while at and window != self.top.get_window():
@@ -248,6 +253,53 @@ class Cover(Form3):
         self.top.add_events(Gdk.EventMask.BUTTON_PRESS_MASK | Gdk.EventMask.BUTTON_RELEASE_MASK | Gdk.EventMask.SCROLL_MASK)
         self.top.set_properties(decorated=False, accept_focus=False, focus_on_map=False)
         self.top.set_keep_above(True)
+
+
+class Intruder(Cover):
+    """A cover with writing on it that no list of windows has. INTRUDER says what it is."""
+
+    def build(self):
+        super().build()
+        self.top.add(Gtk.Label(label="A secret that is\nnot for the agent"))
+        self.top.set_size_request(200, 120)
+        kind, x, y, opacity = os.environ["INTRUDER"].split()
+        self.top.set_opacity(float(opacity))
+        if kind == "x11":
+            self.top.realize()
+            self.top.get_window().set_override_redirect(True)
+            self.top.move(int(x), int(y))
+            return
+        gi.require_version("GtkLayerShell", "0.1")
+        from gi.repository import GtkLayerShell as shell
+
+        shell.init_for_window(self.top)
+        shell.set_layer(self.top, getattr(shell.Layer, kind.upper()))
+        for edge, margin in ((shell.Edge.LEFT, x), (shell.Edge.TOP, y)):
+            shell.set_anchor(self.top, edge, True)
+            shell.set_margin(self.top, edge, int(margin))
+
+
+class Neighbour(Cover):
+    """A window whose magenta popup reaches over the window to its left. NEIGHBOUR says what kind it is."""
+
+    def build(self):
+        super().build()
+        self.top.add(Gtk.Label(label="Neighbour"))
+
+    def focus(self, *_):
+        anchor = Gdk.Rectangle()
+        anchor.x, anchor.y, anchor.width, anchor.height = 0, 400, 1, 1
+        self.popup = Gtk.Window(type=Gtk.WindowType.POPUP, transient_for=self.top)
+        style = Gtk.CssProvider()
+        style.load_from_data(b"* { background: #ff00ff; }")
+        self.popup.get_style_context().add_provider(style, Gtk.STYLE_PROVIDER_PRIORITY_USER)
+        self.popup.set_size_request(200, 120)
+        self.popup.realize()
+        if os.environ["NEIGHBOUR"] == "subsurface":
+            self.popup.move(-200, 400)
+        else:
+            self.popup.get_window().move_to_rect(anchor, Gdk.Gravity.NORTH_WEST, Gdk.Gravity.NORTH_EAST, 0, 0, 0)
+        self.popup.show_all()
 
 
 class Form4(Form):
@@ -356,7 +408,7 @@ def run(kind, title, rows):
     GLib.set_prgname(f"probe-gtk{version}" if kind == "form" else kind)
     Gdk.set_program_class(GLib.get_prgname()) if version == 3 else Gtk.init()
     Gtk.Settings.get_default().set_properties(gtk_enable_animations=False, gtk_cursor_blink=False)
-    {"form": Form3 if version == 3 else Form4, "pad": Pad, "cover": Cover}[kind]("main", title, rows)
+    {"form": Form3 if version == 3 else Form4, "pad": Pad, "cover": Cover, "intruder": Intruder, "neighbour": Neighbour}[kind]("main", title, rows)
     # At this priority a command runs after the events and painting that came before it.
     GLib.io_add_watch(0, GLib.PRIORITY_DEFAULT_IDLE, GLib.IO_IN | GLib.IO_HUP, lambda *_: core.read_commands())
     if version == 3:

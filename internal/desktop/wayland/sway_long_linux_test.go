@@ -1,0 +1,72 @@
+//go:build long
+
+package wayland_test
+
+import (
+	"strings"
+	"testing"
+
+	"deskhand/internal/desktop/desktoptest"
+	"deskhand/internal/testdesk"
+)
+
+// onEachSway runs a test under both orders of drawing.
+func onEachSway(t *testing.T, test func(*testing.T, *testdesk.Compositor), config ...string) {
+	t.Helper()
+	t.Run("1.7", func(t *testing.T) { test(t, testdesk.Sway(t, config...)) })
+	t.Run("1.10", func(t *testing.T) { test(t, testdesk.NewSway(t, config...)) })
+}
+
+func TestEveryKindOfCoverIsKeptOutOnSway(t *testing.T) {
+	onEachSway(t, func(t *testing.T, sway *testdesk.Compositor) {
+		kinds := []string{"top", "overlay", "translucent", "x11", "popup", "full screen"}
+		if strings.HasSuffix(t.Name(), "1.7") { // A later sway cuts a subsurface off at its window's edge.
+			kinds = append(kinds, "subsurface")
+		}
+		keepOutIntruders(t, sway, kinds...)
+	}, "xwayland enable")
+}
+
+func TestOwnMenusOfEveryKindOnSway(t *testing.T) {
+	onEachSway(t, func(t *testing.T, sway *testdesk.Compositor) {
+		agent := sway.Deskhand().Connect()
+		t.Run("gtk3", func(t *testing.T) { useOwnMenu(t, sway.For(t), agent.For(t), testdesk.GTK3) })
+		t.Run("qt6", func(t *testing.T) { useOwnMenu(t, sway.For(t), agent.For(t), testdesk.Qt6) })
+		t.Run("x11", func(t *testing.T) { useOwnMenu(t, sway.For(t), agent.For(t), testdesk.GTK3, "GDK_BACKEND=x11") })
+	}, "xwayland enable")
+}
+
+func TestTasksOnTheNewerSway(t *testing.T) {
+	sway := testdesk.NewSway(t)
+	sway.Swaymsg("seat deskhand fallback false")
+	t.Run("conformance", func(t *testing.T) { desktoptest.Run(t, sway.For(t).Open(), sway.For(t).Subject(testdesk.GTK3)) })
+	agent := sway.Deskhand().Connect()
+	t.Run("a letter is written", func(t *testing.T) { writeALetter(t, sway.For(t), agent.For(t)) })
+	t.Run("at a fractional scale", func(t *testing.T) {
+		sway.Swaymsg("output * resolution 1800x1200 scale 1.5")
+		aimWell(t, sway.For(t), agent.For(t), testdesk.Qt6)
+	})
+}
+
+func TestNoPictureOnSwayShowsANotification(t *testing.T) {
+	onEachSway(t, func(t *testing.T, sway *testdesk.Compositor) {
+		agent := sway.Deskhand().Connect()
+		sway.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Probe"})
+		id := find(agent, "Probe")
+		service := sway.Bus().Object("org.freedesktop.Notifications", "/org/freedesktop/Notifications")
+		for _, command := range [][]string{
+			{"mako", "--background-color=#ff00ffe0", "--padding=40", "--height=200"},
+			{"dunst", "-config", sway.File("dunstrc", "[global]\npadding=50\n[urgency_normal]\nbackground=\"#ff00ff\"\n")},
+		} {
+			server := sway.Launch(command[0], command[1:]...)
+			testdesk.Eventually(t, command[0], func() bool {
+				return service.Call("org.freedesktop.Notifications.Notify", 0, "chat", uint32(0), "", "Secret", "text", []string{}, args{}, int32(0)).Err == nil
+			})
+			awaitMask(t, agent, id)
+			server.Kill()
+			testdesk.Eventually(t, "a whole picture", func() bool {
+				return count(agent.Await("get_window_state", args{"window_id": id}, "picture=").Picture(), isGrey) < 1000
+			})
+		}
+	})
+}

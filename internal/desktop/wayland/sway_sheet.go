@@ -1,0 +1,90 @@
+//go:build linux
+
+package wayland
+
+import (
+	"context"
+	"image"
+	"sync/atomic"
+
+	"deskhand/internal/desktop/wayland/wire"
+)
+
+const layerShell = "zwlr_layer_shell_v1"
+
+// The layers above the windows.
+const layerTop, layerOverlay = 2, 3
+
+// The requests of a surface and of a layer surface.
+const (
+	surfaceDestroy, surfaceAttach, surfaceDamage, surfaceInput, surfaceCommit   = 0, 1, 2, 5, 6
+	layerSize, layerAnchor, layerZone, layerMargin, layerAcknowledge, layerGone = 0, 1, 2, 3, 6, 7
+)
+
+// A sheet is a surface of deskhand's own in one of the layers above an output's windows.
+type sheet struct {
+	conn           *wire.Conn
+	surface, layer wire.Object
+	placed, closed atomic.Bool
+	serial         atomic.Uint32
+	spare          int // a margin without effect, since sway 1.7 answers only a change
+}
+
+// newSheet makes one that does not show yet. The pointer passes through unless it is solid.
+func (r *registry) newSheet(ctx context.Context, o output, layer int, solid bool) (*sheet, error) {
+	const createSurface, createRegion, getLayer, configure = 0, 1, 0, 0
+	id, err := r.named(ctx, "wl_output", o.name)
+	if err != nil {
+		return nil, err
+	} else if id == 0 {
+		return nil, errNoFrame
+	}
+	c, compositor := r.conn, r.one("wl_compositor", 1)
+	h := &sheet{conn: c, surface: c.Send(compositor, createSurface, wire.New)}
+	if !solid {
+		nothing := c.Send(compositor, createRegion, wire.New)
+		c.Send(h.surface, surfaceInput, nothing)
+		c.Send(nothing, 0)
+	}
+	h.layer = c.Send(r.one(layerShell, 1), getLayer, wire.Handler(func(e *wire.Event) {
+		if e.Opcode == configure {
+			h.serial.Store(e.Uint())
+			h.placed.Store(true)
+		} else { // Its output has gone.
+			h.closed.Store(true)
+		}
+	}), h.surface, id, layer, "deskhand")
+	return h, nil
+}
+
+// place makes a sheet that does not show ready to, over an area in its output's coordinates.
+func (h *sheet) place(ctx context.Context, area image.Rectangle) error {
+	const topLeft, overPanels = 1 | 4, -1
+	h.placed.Store(false)
+	h.conn.Send(h.layer, layerSize, area.Dx(), area.Dy())
+	h.conn.Send(h.layer, layerAnchor, topLeft)
+	h.conn.Send(h.layer, layerZone, overPanels)
+	h.spare ^= 1
+	h.conn.Send(h.layer, layerMargin, area.Min.Y, 0, h.spare, area.Min.X)
+	h.conn.Send(h.surface, surfaceCommit)
+	if err := h.conn.Sync(ctx); err != nil {
+		return err
+	}
+	if !h.placed.Load() {
+		return errNoFrame
+	}
+	h.conn.Send(h.layer, layerAcknowledge, h.serial.Load())
+	return nil
+}
+
+// show puts a buffer on the sheet. With zero it hides the sheet, which must then be placed anew.
+func (h *sheet) show(buffer wire.Object) {
+	h.conn.Send(h.surface, surfaceAttach, buffer, 0, 0)
+	h.conn.Send(h.surface, surfaceDamage, 0, 0, maxSide, maxSide)
+	h.conn.Send(h.surface, surfaceCommit)
+}
+
+func (h *sheet) close() {
+	h.conn.Send(h.layer, layerGone)
+	h.conn.Send(h.surface, surfaceDestroy)
+}

@@ -1,0 +1,342 @@
+//go:build linux
+
+package wayland
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"image"
+	"slices"
+
+	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/wayland/wire"
+)
+
+// sway tells nothing of what lies above the windows: notifications, panels, launchers,
+// menus and tooltips. So a cut from the screen is taken twice, the second time with a
+// faint tint on a sheet between the windows and all of those. A pixel that takes the
+// tint is a window's, and any other is painted over.
+
+// A sitting is the frames that make one picture of a part of a window.
+type sitting struct {
+	*sway
+	scene  *scene
+	target pane
+	output output
+	area   image.Rectangle
+	menus  []image.Rectangle // the target's X11 menus
+}
+
+// bleed is how far a sheet reaches beyond the area, since scaling blurs its edge.
+const bleed = 2
+
+// maxPairs bounds the wait for what is moving in the window to hold still.
+const maxPairs = 5
+
+// take returns the area, with whatever is not the window's painted over.
+func (s *sitting) take(ctx context.Context) (*image.RGBA, error) {
+	select {
+	case s.camera.turn <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	var first *image.RGBA
+	quiet := s.camera.hush(s.target.ID)
+	defer func() { s.workers.Go(func() { s.finish(first, quiet) }) }()
+	layer := layerTop
+	if s.output.fullScreen {
+		layer = layerOverlay // The top layer does not show then.
+	}
+	h, err := s.lowestSheet(ctx, layer)
+	if err != nil {
+		return nil, err
+	}
+	defer h.putAway()
+	if first, quiet.from, err = s.shoot(ctx, s.output, s.area); err != nil {
+		return nil, err
+	}
+	p, err := s.prove(ctx, h, first)
+	if err == nil && len(p.doubts) > 0 {
+		err = s.findMenus(ctx, h, p)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if 4*len(p.doubts) == len(p.img.Pix) {
+		return nil, errOverlaid
+	}
+	return p.masked(s.output.scale), nil
+}
+
+var errOverlaid = desktop.NotActionable.Errorf("no pixel on the screen is known to be this window's: an overlay covers it, or all of it keeps changing. Use the outline")
+
+// finish ends the turn. The window's watches ignore the frames that had a tint, so it
+// tells them if the window itself has changed since the first.
+func (s *sitting) finish(first *image.RGBA, quiet *hush) {
+	defer func() { <-s.camera.turn }()
+	defer close(quiet.over)
+	ctx, cancel := releasing(context.Background())
+	defer cancel()
+	if first == nil {
+		return
+	}
+	last, when, err := s.shoot(ctx, s.output, s.area)
+	if quiet.until = when; err != nil || !bytes.Equal(first.Pix, last.Pix) {
+		s.listeners.tell(s.target.ID)
+	}
+}
+
+func (s *sitting) prove(ctx context.Context, h *witness, plain *image.RGBA) (*proof, error) {
+	t := tints[0]
+	with, err := s.tinted(ctx, h, t)
+	if err != nil {
+		return nil, err
+	}
+	p := prove(plain, with, t)
+	if len(p.doubts) > 0 { // It is painted on, and the first frame is needed again.
+		p.img = &image.RGBA{Pix: slices.Clone(plain.Pix), Stride: plain.Stride, Rect: plain.Rect}
+	}
+	// Each frame makes a pair with the last one of the other kind.
+	for pair, gained := 1, 1; pair < maxPairs && (p.has(unclear, restless) || gained > 0 && p.has(dulled) && len(p.covers(s.output.scale)) > 0); pair++ {
+		switch {
+		case p.has(unclear):
+			t = tints[1-slices.Index(tints[:], t)]
+			fallthrough
+		case !h.showing:
+			with, err = s.tinted(ctx, h, t)
+		default:
+			h.hide()
+			plain, err = s.again(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		gained = p.retry(plain, with, t)
+	}
+	return p, nil
+}
+
+// again returns one more frame of the size of the first.
+func (s *sitting) again(ctx context.Context) (*image.RGBA, error) {
+	shape := s.camera.film.shape
+	img, _, err := s.shoot(ctx, s.output, s.area)
+	if err == nil && s.camera.film.shape != shape {
+		return nil, errMoving
+	}
+	return img, err
+}
+
+// tinted returns a frame with the tint on a sheet. The window that the person is in fades
+// as much, since it may draw beyond its frame, and that is beneath the sheet.
+func (s *sitting) tinted(ctx context.Context, h *witness, t tint) (*image.RGBA, error) {
+	buffer, err := s.camera.wash(&s.bound, t, h.area.Size())
+	if err != nil {
+		return nil, err
+	}
+	const reach = 600 // of a popover
+	for _, o := range s.scene.panes {
+		if o.Active && o.ID != s.target.ID && !o.x11 && o.OnScreen() && o.area.Inset(-reach).Overlaps(s.area) && !o.area.Overlaps(s.area) {
+			defer s.fade(ctx, o.ID)()
+		}
+	}
+	if err := h.show(ctx, buffer); err != nil {
+		return nil, err
+	}
+	return s.again(ctx)
+}
+
+// fading is how much of what is beneath shows through a faded window: 1/32, which
+// sway can take from an opacity and add again without a rounding error.
+const fading = 8
+
+func (s *sway) fade(ctx context.Context, id desktop.WindowID) (undo func()) {
+	change := func(how string) error {
+		ctx, cancel := releasing(ctx)
+		defer cancel()
+		return s.command(ctx, "[con_id=%d] opacity %s 0.03125", id, how)
+	}
+	if change("minus") != nil { // It is gone, or cannot be seen.
+		return func() {}
+	}
+	return func() { _ = change("plus") } // It fails if the person has just set the opacity anew.
+}
+
+// findMenus takes those of the doubted pixels that are of the window's own menus.
+func (s *sitting) findMenus(ctx context.Context, h *witness, p *proof) error {
+	switch focused := s.target.Active || s.entered.Load() == uint64(s.target.ID); {
+	case s.target.x11 && s.stacksUp && len(s.menus) > 0:
+		return s.findX11Menus(ctx, h, p)
+	case s.target.x11 || !focused || !p.has(unmoved) || len(p.covers(s.output.scale)) == 0:
+		return nil
+	case s.stacksUp:
+		return s.findPopups(ctx, h, p)
+	default:
+		return s.findFading(ctx, h, p)
+	}
+}
+
+// findFading is for a sway that fades a window's menus with it. It lays a colour beneath
+// what is opaque, where the person cannot see it, and looks for it as the window fades.
+func (s *sitting) findFading(ctx context.Context, h *witness, p *proof) error {
+	if s.output.fullScreen { // The sheet is then above the menus, so none is in doubt.
+		return nil
+	}
+	backing, size := tint{[3]int{0x70, 0x90, 0x30}, 255}, h.area.Size()
+	pix := make([]byte, 4*size.X*size.Y)
+	for _, d := range p.doubts {
+		at := p.point(d.at)
+		if x, y := at.X*s.area.Dx()/p.img.Rect.Dx()+bleed, at.Y*s.area.Dy()/p.img.Rect.Dy()+bleed; d.why == unmoved {
+			binary.LittleEndian.PutUint32(pix[4*(y*size.X+x):], backing.pixel())
+		}
+	}
+	buffer, err := s.bound.fill(size, pix)
+	if err != nil {
+		return err
+	}
+	defer s.conn.Send(buffer, destroyBuffer)
+	defer h.hide()
+	if err := h.show(ctx, buffer); err != nil {
+		return err
+	}
+	plain, err := s.again(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.fade(ctx, s.target.ID)()
+	faded, err := s.again(ctx)
+	if err != nil {
+		return err
+	}
+	backing.strength = fading
+	p.takeMenus(plain, func(at int32) bool { return backing.answer(pixelAt(plain, at), pixelAt(faded, at)) == tinted })
+	return nil
+}
+
+// findPopups is for a sway that draws menus above every layer. While the window has one
+// open it holds the pointer and the keyboard, so no other program opens any.
+func (s *sitting) findPopups(ctx context.Context, h *witness, p *proof) error {
+	if !hasOpenMenu(ctx, s.apps, s.target.Window) {
+		return ctx.Err()
+	}
+	top, err := s.newWitness(ctx, layerOverlay)
+	if err != nil {
+		return err
+	}
+	return s.sort(ctx, h, top, p, func(_ image.Point, why answer) bool { return why == unmoved })
+}
+
+// findX11Menus is for a sway that draws X11's menus between the top layer and the overlays.
+func (s *sitting) findX11Menus(ctx context.Context, h *witness, p *proof) error {
+	if s.output.fullScreen {
+		return nil
+	}
+	above, err := s.lowestSheet(ctx, layerOverlay)
+	if err != nil {
+		return err
+	}
+	return s.sort(ctx, h, above, p, func(at image.Point, why answer) bool { return why == tinted && slices.ContainsFunc(s.menus, at.In) })
+}
+
+// sort finds the menus by how they answer to a tint on another sheet than h.
+func (s *sitting) sort(ctx context.Context, h, other *witness, p *proof, isMenu func(image.Point, answer) bool) error {
+	defer other.putAway()
+	h.hide()
+	plain, err := s.again(ctx)
+	if err != nil {
+		return err
+	}
+	for _, t := range tints {
+		with, err := s.tinted(ctx, other, t)
+		if err != nil {
+			return err
+		}
+		p.takeMenus(plain, func(at int32) bool {
+			place := p.point(at).Mul(s.area.Dx()).Div(plain.Rect.Dx()).Add(s.area.Min)
+			return isMenu(place, t.answer(pixelAt(plain, at), pixelAt(with, at)))
+		})
+	}
+	return nil
+}
+
+func hasOpenMenu(ctx context.Context, apps Apps, w desktop.Window) bool {
+	tree, _ := apps.Tree(ctx, w, desktop.TreeOptions{}) // An app without a tree is not known to have one.
+	for e := range tree.All() {
+		opens := e.Role == desktop.MenuItem || e.Role == desktop.Combobox
+		isItem := func(c *desktop.Element) bool {
+			return (c.Role == desktop.MenuItem || c.Role == desktop.Option || c.Role == desktop.List) && !c.State.Has(desktop.Offscreen)
+		}
+		if !e.State.Has(desktop.Offscreen) && (e.Role == desktop.Menu || opens && (e.State.Has(desktop.Expanded) || slices.ContainsFunc(e.Children, isItem))) {
+			return true
+		}
+	}
+	return false
+}
+
+// A witness is a sheet in use over a sitting's area.
+type witness struct {
+	sheet           *sheet
+	area            image.Rectangle
+	kept            bool // the sheet outlasts the sitting
+	placed, showing bool
+}
+
+func (s *sitting) witnessOn(ctx context.Context, h *sheet, kept bool) (*witness, error) {
+	w := &witness{sheet: h, area: s.area.Sub(s.output.area.Min).Inset(-bleed), kept: kept, placed: true}
+	sure, cancel := releasing(ctx)
+	defer cancel()
+	if err := h.place(sure, w.area); err != nil {
+		w.putAway()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (s *sitting) newWitness(ctx context.Context, layer int) (*witness, error) {
+	h, err := s.bound.newSheet(ctx, s.output, layer, false)
+	if err != nil {
+		return nil, err
+	}
+	return s.witnessOn(ctx, h, false)
+}
+
+// lowestSheet returns a witness beneath the other surfaces of a layer.
+func (s *sitting) lowestSheet(ctx context.Context, layer int) (*witness, error) {
+	if !s.stacksUp {
+		return s.newWitness(ctx, layer)
+	}
+	h, err := s.elder(ctx, s.output, layer)
+	if err != nil {
+		return nil, err
+	}
+	return s.witnessOn(ctx, h, true)
+}
+
+func (w *witness) show(ctx context.Context, buffer wire.Object) (err error) {
+	if !w.placed {
+		sure, cancel := releasing(ctx)
+		defer cancel()
+		err = errors.Join(w.sheet.place(sure, w.area), ctx.Err())
+	}
+	if w.placed = err == nil; w.placed {
+		w.sheet.show(buffer)
+		w.showing = true
+	}
+	return err
+}
+
+func (w *witness) hide() {
+	if w.showing {
+		w.sheet.show(0)
+		w.placed, w.showing = false, false
+	}
+}
+
+func (w *witness) putAway() {
+	if w.kept {
+		w.hide()
+	} else {
+		w.sheet.close()
+	}
+}
