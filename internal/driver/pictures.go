@@ -20,13 +20,24 @@ type Pixel struct {
 	Anchored bool
 }
 
-func (c *call) capture(ctx context.Context, w desktop.Window) (img *image.RGBA, err error) {
+func (c *call) capture(ctx context.Context, w desktop.Window) (*image.RGBA, error) {
+	return c.cut(ctx, w, func(*image.RGBA) {})
+}
+
+// cut is capture with the draft of a [desktop.ScreenCutter].
+func (c *call) cut(ctx context.Context, w desktop.Window, draft func(*image.RGBA)) (img *image.RGBA, err error) {
 	if c.Pictures == nil {
 		return nil, c.lacks("pictures of windows")
 	}
 	err = within(ctx, w, patienceTree, func(ctx context.Context) (err error) {
-		if img, err = c.Pictures.Capture(ctx, w); err == nil {
-			err = c.admitBleeding(ctx, w)
+		cutter, cuts := c.Pictures.(desktop.ScreenCutter)
+		if !cuts {
+			img, err = c.Pictures.Capture(ctx, w)
+			return err
+		}
+		var others []desktop.Window
+		if img, others, err = cutter.Cut(ctx, w, draft); err == nil {
+			err = c.admitBleeding(ctx, others)
 		}
 		return err
 	})
@@ -37,18 +48,13 @@ func (c *call) capture(ctx context.Context, w desktop.Window) (img *image.RGBA, 
 }
 
 // admitBleeding refuses a cut from the screen in which a protected window could show.
-func (c *call) admitBleeding(ctx context.Context, w desktop.Window) error {
-	cutter, ok := c.Pictures.(desktop.ScreenCutter)
-	if !ok {
-		return nil
-	}
-	others, err := cutter.Bleeding(ctx, w)
+func (c *call) admitBleeding(ctx context.Context, others []desktop.Window) error {
 	for _, other := range others {
 		if c.rules.Read(other) != nil || len(c.listable(ctx, []desktop.Window{other})) == 0 {
 			return desktop.Protected.Errorf("this desktop cuts pictures from the screen, and a protected window is in use or lies under this one. Use the outline")
 		}
 	}
-	return err
+	return nil
 }
 
 // maxSide returns the limit for a picture of these pixels, as [picture.Fit] takes it.
@@ -66,10 +72,8 @@ func (c *call) wholePicture(w desktop.Window) func(*image.RGBA) *picture.Picture
 	}
 }
 
-// startPicture takes and encodes a picture while the caller reads the tree. finish
-// gives the picture with the tree's protected fields painted over. The caller must
-// call abandon in the end.
-func (c *call) startPicture(ctx context.Context, w desktop.Window, encode func(*image.RGBA) *picture.Picture) (finish func(*snapshot) (*picture.Picture, error), abandon func()) {
+// startEncoding is [call.startPicture] for the pixels that capture gives.
+func (c *call) startEncoding(ctx context.Context, w desktop.Window, capture func(context.Context, desktop.Window) (*image.RGBA, error), encode func(*image.RGBA) *picture.Picture) (finish func(*snapshot) (*picture.Picture, error), abandon func()) {
 	var (
 		img *image.RGBA
 		pic *picture.Picture
@@ -79,7 +83,7 @@ func (c *call) startPicture(ctx context.Context, w desktop.Window, encode func(*
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if img, err = c.capture(ctx, w); err == nil {
+		if img, err = capture(ctx, w); err == nil {
 			pic = encode(img)
 		}
 	}()

@@ -74,7 +74,7 @@ func (b *bare) activate(context.Context, pane) error {
 	return b.refuse("way to activate one")
 }
 
-func (b *bare) capture(context.Context, *scene, pane) (*image.RGBA, error) {
+func (b *bare) capture(context.Context, *shot) (*image.RGBA, error) {
 	return nil, b.refuse("picture")
 }
 

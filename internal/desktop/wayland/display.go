@@ -73,8 +73,7 @@ type compositor interface {
 	scene(ctx context.Context) (*scene, error)
 	// activate asks for the focus, and does not wait for it.
 	activate(ctx context.Context, p pane) error
-	// capture is given a window of s that is on screen.
-	capture(ctx context.Context, s *scene, p pane) (*image.RGBA, error)
+	capture(ctx context.Context, of *shot) (*image.RGBA, error)
 	pointer(ctx context.Context) (image.Point, error)
 	// devices sends nothing and asks the person nothing.
 	devices(ctx context.Context, s *scene, p pane, mode desktop.Mode) (devices, error)
@@ -229,44 +228,40 @@ func (d *Display) Activate(ctx context.Context, w desktop.Window) error {
 
 // Capture implements [desktop.Capturer].
 func (d *Display) Capture(ctx context.Context, w desktop.Window) (*image.RGBA, error) {
+	img, _, err := d.Cut(ctx, w, func(*image.RGBA) {})
+	return img, err
+}
+
+// Cut implements [desktop.ScreenCutter].
+func (d *Display) Cut(ctx context.Context, w desktop.Window, draft func(*image.RGBA)) (*image.RGBA, []desktop.Window, error) {
 	const tries = 3
 	for range tries {
 		s, p, err := d.find(ctx, w.ID)
 		switch {
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		case !p.OnScreen():
-			return nil, desktop.NotActionable.Errorf("the window is minimized or on another workspace, so it has no pixels. Use bring_to_front for a picture")
+			return nil, nil, desktop.NotActionable.Errorf("the window is minimized or on another workspace, so it has no pixels. Use bring_to_front for a picture")
 		case p.Bounds.Size() != w.Bounds.Size():
-			return nil, errMoving
+			return nil, nil, errMoving
 		}
-		if img, err := d.route.capture(ctx, s, p); !errors.Is(err, errMoving) {
-			return img, err
+		take := &shot{scene: s, pane: p, draft: draft}
+		if img, err := d.route.capture(ctx, take); !errors.Is(err, errMoving) {
+			return img, take.bleeding, err
 		}
 	}
-	return nil, errMoving
+	return nil, nil, errMoving
 }
 
 var errMoving = desktop.NotActionable.Errorf("windows are being moved or resized. Try again")
 
-// Bleeding implements [desktop.ScreenCutter].
-func (d *Display) Bleeding(ctx context.Context, w desktop.Window) (others []desktop.Window, err error) {
-	if _, cuts := d.route.(*sway); !cuts {
-		return nil, nil
-	}
-	s, p, err := d.find(ctx, w.ID)
-	if err != nil {
-		return nil, err
-	}
-	below := false
-	for _, o := range s.panes {
-		if o.ID == p.ID {
-			below = true
-		} else if o.OnScreen() && (o.Active || below && o.outer.Overlaps(p.area)) {
-			others = append(others, o.Window)
-		}
-	}
-	return others, nil
+// A shot is a request for the picture of a window that is on screen. The last two
+// fields are those of [desktop.ScreenCutter], for a route that cuts it from the screen.
+type shot struct {
+	scene    *scene
+	pane     pane
+	draft    func(*image.RGBA)
+	bleeding []desktop.Window
 }
 
 // catchUpLimit is how long an app that keeps running gets to work off its input.

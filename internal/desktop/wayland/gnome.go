@@ -129,7 +129,8 @@ func (g *gnome) activate(ctx context.Context, p pane) error {
 	return g.ask(ctx, "Activate", []any{p.handle})
 }
 
-func (g *gnome) capture(ctx context.Context, s *scene, p pane) (*image.RGBA, error) {
+func (g *gnome) capture(ctx context.Context, of *shot) (*image.RGBA, error) {
+	s, p := of.scene, of.pane
 	return compose(p, func(m popup) (image.Image, image.Rectangle, error) {
 		var data []byte
 		var span []int32

@@ -85,8 +85,8 @@ func (k *kwin) Locked(ctx context.Context) (bool, error) {
 	return locked, ctx.Err()
 }
 
-func (k *kwin) capture(ctx context.Context, _ *scene, p pane) (*image.RGBA, error) {
-	return compose(p, func(m popup) (image.Image, image.Rectangle, error) {
+func (k *kwin) capture(ctx context.Context, of *shot) (*image.RGBA, error) {
+	return compose(of.pane, func(m popup) (image.Image, image.Rectangle, error) {
 		img, err := k.shoot(ctx, m.handle)
 		// KWin 5 includes the shadow that an app draws itself.
 		if err == nil && (img.Rect.Size() == m.surface.Size() || skew(img, m.surface)+1 < skew(img, m.area)) {

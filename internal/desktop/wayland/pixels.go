@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"slices"
 	"strings"
 
 	"deskhand/internal/desktop"
@@ -130,4 +131,8 @@ func blankCanvas(area image.Rectangle) *image.RGBA {
 	img := image.NewRGBA(area)
 	draw.Draw(img, area, unseen, image.Point{}, draw.Src)
 	return img
+}
+
+func cloned(img *image.RGBA) *image.RGBA {
+	return &image.RGBA{Pix: slices.Clone(img.Pix), Stride: img.Stride, Rect: img.Rect}
 }

@@ -69,6 +69,19 @@ func (s *scene) covers(p pane) (areas []image.Rectangle) {
 	return areas
 }
 
+// bleeding returns the windows under p, and the one that the person is in.
+func (s *scene) bleeding(p pane) (others []desktop.Window) {
+	below := false
+	for _, o := range s.panes {
+		if o.ID == p.ID {
+			below = true
+		} else if o.OnScreen() && (o.Active || below && o.outer.Overlaps(p.area)) {
+			others = append(others, o.Window)
+		}
+	}
+	return others
+}
+
 // shows reports whether the screen has p, or one of its popups, at a point.
 func (s *scene) shows(p pane, at image.Point) bool {
 	if !p.OnScreen() || !slices.ContainsFunc(s.outputs, func(o output) bool { return at.In(o.area) }) {

@@ -26,7 +26,8 @@ const (
 )
 
 // capture cuts the window from the screen, and paints over whatever else may be there.
-func (s *sway) capture(ctx context.Context, before *scene, p pane) (*image.RGBA, error) {
+func (s *sway) capture(ctx context.Context, of *shot) (*image.RGBA, error) {
+	before, p := of.scene, of.pane
 	if l := s.missing(pictureProtocols...); l != nil {
 		return nil, l.refuse("picture")
 	}
@@ -43,7 +44,7 @@ func (s *sway) capture(ctx context.Context, before *scene, p pane) (*image.RGBA,
 	if err != nil {
 		return nil, err
 	}
-	img, scale, err := s.cut(ctx, before, p, menus)
+	img, scale, err := s.cut(ctx, of, menus)
 	if err != nil {
 		return nil, err
 	}
@@ -69,6 +70,10 @@ func (s *sway) capture(ctx context.Context, before *scene, p pane) (*image.RGBA,
 			covers = append(covers, u.Bounds)
 		}
 	}
+	if len(covers) > 0 {
+		img = cloned(img)
+	}
+	of.bleeding = append(before.bleeding(p), after.bleeding(p)...)
 	for _, cover := range covers {
 		draw.Draw(img, scaled(cover.Sub(p.area.Min), scale).Inset(-1), unseen, image.Point{}, draw.Src)
 	}
@@ -78,8 +83,8 @@ func (s *sway) capture(ctx context.Context, before *scene, p pane) (*image.RGBA,
 var errHidden = desktop.Unsupported.Errorf("the window is covered or off the screen, and sway pictures only what shows. Use the outline, or bring_to_front")
 
 // cut returns a window's part of the screen without the panels, at its finest scale.
-func (s *sway) cut(ctx context.Context, sc *scene, p pane, menus []x11.Unmanaged) (img *image.RGBA, scale float64, err error) {
-	area := p.area
+func (s *sway) cut(ctx context.Context, of *shot, menus []x11.Unmanaged) (img *image.RGBA, scale float64, err error) {
+	sc, area := of.scene, of.pane.area
 	var own []image.Rectangle
 	for _, u := range menus {
 		if u.Own {
@@ -97,7 +102,11 @@ func (s *sway) cut(ctx context.Context, sc *scene, p pane, menus []x11.Unmanaged
 	whole := scaled(area.Sub(area.Min), scale)
 	for _, o := range outputs {
 		part := area.Intersect(o.usable)
-		piece, err := (&sitting{s, sc, p, o, part, own}).take(ctx)
+		draft := of.draft
+		if part != area || len(sc.covers(of.pane)) > 0 { // It would not stay as it is.
+			draft = func(*image.RGBA) {}
+		}
+		piece, err := (&sitting{s, sc, of.pane, o, part, own}).take(ctx, draft)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -237,12 +246,19 @@ func (s *sway) watchDamage(ctx context.Context, w desktop.Window, notify func(de
 	return func() { stop(); remove() }, nil
 }
 
+// headStart is how long a new watch leaves the next frame to a picture.
+const headStart = 4 * time.Millisecond
+
 func (s *sway) followDamage(ctx context.Context, o output, p pane, notify func(desktop.Event)) {
 	var film *buffer
 	defer func() { film.close() }()
 	// Damage adds up for each manager, so every watch needs its own.
 	manager := s.conn.BindFirst(screencopy, 2, wire.New)
 	defer s.conn.Send(manager, destroyScreencopy)
+	// A frame that is asked for now would make a picture wait for the one after.
+	if pause(ctx, headStart) != nil {
+		return
+	}
 	for first := true; ; first = false {
 		f, err := s.newFrame(ctx, manager, o, image.Rect(0, 0, 1, 1).Add(o.area.Min))
 		if err != nil {

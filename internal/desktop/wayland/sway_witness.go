@@ -36,7 +36,7 @@ const bleed = 2
 const maxPairs = 5
 
 // take returns the area, with whatever is not the window's painted over.
-func (s *sitting) take(ctx context.Context) (*image.RGBA, error) {
+func (s *sitting) take(ctx context.Context, draft func(*image.RGBA)) (*image.RGBA, error) {
 	select {
 	case s.camera.turn <- struct{}{}:
 	case <-ctx.Done():
@@ -57,6 +57,7 @@ func (s *sitting) take(ctx context.Context) (*image.RGBA, error) {
 	if first, quiet.from, err = s.shoot(ctx, s.output, s.area); err != nil {
 		return nil, err
 	}
+	draft(first)
 	p, err := s.prove(ctx, h, first)
 	if err == nil && len(p.doubts) > 0 {
 		err = s.findMenus(ctx, h, p)
@@ -96,7 +97,7 @@ func (s *sitting) prove(ctx context.Context, h *witness, plain *image.RGBA) (*pr
 	}
 	p := prove(plain, with, t)
 	if len(p.doubts) > 0 { // It is painted on, and the first frame is needed again.
-		p.img = &image.RGBA{Pix: slices.Clone(plain.Pix), Stride: plain.Stride, Rect: plain.Rect}
+		p.img = cloned(plain)
 	}
 	// Each frame makes a pair with the last one of the other kind.
 	for pair, gained := 1, 1; pair < maxPairs && (p.has(unclear, restless) || gained > 0 && p.has(dulled) && len(p.covers(s.output.scale)) > 0); pair++ {
