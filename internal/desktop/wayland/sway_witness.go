@@ -283,15 +283,9 @@ type witness struct {
 	placed, showing bool
 }
 
-func (s *sitting) witnessOn(ctx context.Context, h *sheet, kept bool) (*witness, error) {
-	w := &witness{sheet: h, area: s.area.Sub(s.output.area.Min).Inset(-bleed), kept: kept, placed: true}
-	sure, cancel := releasing(ctx)
-	defer cancel()
-	if err := h.place(sure, w.area); err != nil {
-		w.putAway()
-		return nil, err
-	}
-	return w, nil
+// witnessOn does not place the sheet yet, since sway would spend a frame on that.
+func (s *sitting) witnessOn(h *sheet, kept bool) *witness {
+	return &witness{sheet: h, area: s.area.Sub(s.output.area.Min).Inset(-bleed), kept: kept}
 }
 
 func (s *sitting) newWitness(ctx context.Context, layer int) (*witness, error) {
@@ -299,7 +293,7 @@ func (s *sitting) newWitness(ctx context.Context, layer int) (*witness, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.witnessOn(ctx, h, false)
+	return s.witnessOn(h, false), nil
 }
 
 // lowestSheet returns a witness beneath the other surfaces of a layer.
@@ -311,7 +305,7 @@ func (s *sitting) lowestSheet(ctx context.Context, layer int) (*witness, error) 
 	if err != nil {
 		return nil, err
 	}
-	return s.witnessOn(ctx, h, true)
+	return s.witnessOn(h, true), nil
 }
 
 func (w *witness) show(ctx context.Context, buffer wire.Object) (err error) {
