@@ -3,6 +3,7 @@
 package wayland
 
 import (
+	"bytes"
 	"encoding/binary"
 	"image"
 	"image/draw"
@@ -78,6 +79,12 @@ func prove(plain, with *image.RGBA, t tint) *proof {
 	p := &proof{img: plain}
 	last, why := ^uint64(0), unclear
 	for at := int32(0); int(at) < len(plain.Pix); at += 4 {
+		const run = 64 // Most pixels are like the ones before them.
+		if end := int(at) + run; at%run == 0 && at > 0 && why == tinted && end <= len(plain.Pix) &&
+			bytes.Equal(plain.Pix[at:end], plain.Pix[at-4:end-4]) && bytes.Equal(with.Pix[at:end], with.Pix[at-4:end-4]) {
+			at += run - 4
+			continue
+		}
 		a, b := pixelAt(plain, at), pixelAt(with, at)
 		if pair := uint64(a)<<32 | uint64(b); pair != last {
 			last, why = pair, t.answer(a, b)
