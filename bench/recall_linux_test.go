@@ -94,12 +94,15 @@ func recall(b *testing.B, days int, most float64) {
 	measure("Timeline", "screen_timeline", func(round int) testdesk.Args {
 		return testdesk.Args{"day": workday(7 * round % days), "text": round%2 == 0}
 	})
-	if days == 30 {
+	if days != 30 {
+		return
+	}
+	for _, c := range [][2]string{{"an entry", "1000"}, {"a day, which rewrites the index", "--day=" + workday(3)}} {
 		took := timed(func() {
-			if got := hand.Run("memory", "forget", "1000", "--yes"); got.Exit != 0 {
+			if got := hand.Run("memory", "forget", c[1], "--yes"); got.Exit != 0 {
 				b.Fatalf("%+v", got)
 			}
 		})
-		table = append(table, row{what: "Forget an entry, 30 days", ours: ms(took)})
+		table = append(table, row{what: "Forget " + c[0] + ", 30 days", ours: ms(took)})
 	}
 }

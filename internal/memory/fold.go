@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 
@@ -10,40 +11,46 @@ import (
 // fold appends the form of text in which searches compare: lower case, without
 // accents, and with wide and ligature forms spelled plainly. The index is built
 // from it, so a change here needs a new format version.
-func fold(dst []byte, text string) []byte {
+func fold[T string | []byte](dst []byte, text T) []byte {
+	const firstHanByte, lastHanByte = 0xe4, 0xe9
 	for len(text) > 0 {
-		// Most text needs no more than its capitals lowered, so it is copied in runs.
-		n := plainPrefix(text)
-		dst = append(dst, text[:n]...)
-		for i, c := range dst[len(dst)-n:] {
-			if c-'A' <= 'Z'-'A' {
-				dst[len(dst)-n+i] = c + 'a' - 'A'
-			}
-		}
-		r, size := utf8.DecodeRuneInString(text[n:])
-		if size > 0 {
+		size := 1
+		switch c := text[0]; {
+		case c < utf8.RuneSelf:
+			dst, size = lowerASCII(dst, text)
+		case firstHanByte <= c && c <= lastHanByte && len(text) >= 3:
+			dst, size = append(dst, c, text[1], text[2]), 3
+		default:
+			var r rune
+			r, size = utf8.DecodeRuneInString(string(text[:min(len(text), utf8.UTFMax)]))
 			dst = foldRune(dst, r)
 		}
-		text = text[n+size:]
+		text = text[size:]
 	}
 	return dst
 }
 
-// plainPrefix returns the length of the ASCII and common Han at the start of text.
-func plainPrefix(text string) int {
-	const firstHanByte, lastHanByte = 0xe4, 0xe9
+// lowerASCII appends the ASCII at the start of text in lower case, and returns its
+// length. A search spends much of its time here, so it takes eight bytes at once.
+func lowerASCII[T string | []byte](dst []byte, text T) ([]byte, int) {
+	const each, high = 0x0101010101010101, 0x8080808080808080
 	n := 0
-	for n < len(text) {
-		switch c := text[n]; {
-		case c < utf8.RuneSelf:
-			n++
-		case firstHanByte <= c && c <= lastHanByte && n+3 <= len(text):
-			n += 3
-		default:
-			return n
+	for ; n+8 <= len(text); n += 8 {
+		eight := binary.LittleEndian.Uint64([]byte(text[n : n+8]))
+		if eight&high != 0 {
+			break
 		}
+		capitals := (eight + (0x80-'A')*each) &^ (eight + (0x7f-'Z')*each) & high
+		dst = binary.LittleEndian.AppendUint64(dst, eight|capitals>>2)
 	}
-	return n
+	for ; n < len(text) && text[n] < utf8.RuneSelf; n++ {
+		c := text[n]
+		if c-'A' <= 'Z'-'A' {
+			c += 'a' - 'A'
+		}
+		dst = append(dst, c)
+	}
+	return dst, n
 }
 
 func foldRune(dst []byte, r rune) []byte {

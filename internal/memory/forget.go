@@ -12,6 +12,13 @@ import (
 // each leaves a note of what remains to do, so that the next run finishes one
 // that was killed.
 
+const (
+	// Cutting one entry out of the index takes as long as rewriting that of cutCost entries.
+	cutCost = 1000
+	// fewEntries are quickly cut out of any index.
+	fewEntries = 8
+)
+
 // A target says which entries to forget.
 type target struct {
 	period period
@@ -21,18 +28,23 @@ type target struct {
 
 // forget removes the target's entries and returns how many there were.
 func (s *store) forget(ctx context.Context, what target) (count int, err error) {
-	blocks, _, err := s.survey(ctx, what)
+	blocks, doomed, err := s.survey(ctx, what)
 	if err != nil {
 		return 0, err
 	}
 	if left, err := s.leftovers(ctx); err != nil || len(blocks) == 0 && !left.unscrubbed {
 		return 0, err
 	}
+	var total int
+	if err := s.read(ctx, func(t *txn) error { return t.one(ctx, `SELECT count(*) FROM entries`, nil, &total) }); err != nil {
+		return 0, err
+	}
+	inPlace := doomed <= fewEntries+total/cutCost
 	err = s.thenScrub(ctx, func() error {
 		for _, b := range blocks {
 			n := 0
 			err := s.change(ctx, func(t *txn) (err error) {
-				n, err = what.removeFrom(ctx, t, b.id)
+				n, err = what.removeFrom(ctx, t, b.id, inPlace)
 				return err
 			})
 			if err != nil {
@@ -84,18 +96,18 @@ func (what target) split(ctx context.Context, t *txn, b block) (doomed, kept []r
 }
 
 // removeFrom deletes the target's entries in one block.
-func (what target) removeFrom(ctx context.Context, t *txn, id int64) (int, error) {
+func (what target) removeFrom(ctx context.Context, t *txn, id int64, inPlace bool) (int, error) {
 	found, err := t.blocks(ctx, `WHERE id = ?`, id)
 	if err != nil || len(found) == 0 {
 		return 0, err
 	}
 	b := found[0]
 	doomed, kept, err := what.split(ctx, t, b)
-	if err != nil {
+	if err != nil || len(doomed) == 0 {
 		return 0, err
 	}
 	if b.sealed {
-		if err := t.reindex(ctx, b.id, doomed, kept); err != nil {
+		if err := t.unindex(ctx, b.id, doomed, kept, inPlace); err != nil {
 			return 0, err
 		}
 	}
@@ -113,25 +125,6 @@ func (what target) removeFrom(ctx context.Context, t *txn, id int64) (int, error
 		return 0, err
 	}
 	return len(doomed), t.noteChange(ctx)
-}
-
-// reindex only marks the old tokens as deleted, and leaves them to a merge. FTS5's
-// secure-delete option would be quicker, but was seen to corrupt this index.
-func (t *txn) reindex(ctx context.Context, block int64, doomed, kept []record) error {
-	doc, _, err := t.document(ctx, slices.Concat(doomed, kept))
-	if err == nil {
-		err = t.exec(ctx, `DELETE FROM sieves WHERE block = ?`, block)
-	}
-	if err != nil {
-		return err
-	}
-	if err := t.exec(ctx, `UPDATE meta SET unmerged = 1`); err != nil {
-		return err
-	}
-	if err := t.exec(ctx, `INSERT INTO grams (grams, rowid, tokens) VALUES ('delete', ?, ?)`, block, doc); err != nil || len(kept) == 0 {
-		return err
-	}
-	return t.index(ctx, block, kept)
 }
 
 // remove deletes an entry, with its place and app if nothing else uses them.

@@ -86,6 +86,7 @@ func TestForgettingRemovesItsBytesAndNothingElse(t *testing.T) {
 			t.Fatalf("%+v forgot %d, want %d", s, n, before-len(m.entries))
 		}
 		m.verify(t)
+		m.verifyIndex()
 	}
 	for round := range 4 {
 		m.work(150)
@@ -143,7 +144,7 @@ func TestForgettingThatWasCutShortIsFinishedLater(t *testing.T) {
 	id := f.show("a", "b", "walrus")
 	what := must(Selection{Entry: id}.target())(t)
 	check(t, f.store.change(t.Context(), func(x *txn) error {
-		_, err := what.removeFrom(t.Context(), x, id)
+		_, err := what.removeFrom(t.Context(), x, id, false)
 		return err
 	}))
 	if !bytes.Contains(f.disk(), []byte("walrus")) {

@@ -86,7 +86,7 @@ func FuzzStorable(f *testing.F) {
 		if strings.HasSuffix(stored, "1111 1111 1111") {
 			t.Fatalf("the card stays in %q", stored)
 		}
-		if got := joinPieces(must(unpackPieces(packPieces(splitPieces(stored))))(t)); got != stored {
+		if got := joinPieces(strings.Split(string(must(decompressor().DecodeAll(packPieces(splitPieces(stored)), nil))(t)), pieceSeparator)); got != stored {
 			t.Fatalf("%q came back as %q", stored, got)
 		}
 	})

@@ -54,9 +54,7 @@ func oldest(s config.Settings, now time.Time) time.Time {
 // View returns what rules let through at this moment.
 func (m *Memory) View(rules policy.Rules) View {
 	now := time.Now()
-	return View{m.store, now, oldest(rules.Settings, now).UnixMilli(), func(p Place) bool {
-		return rules.ExcludesApp(p.App, p.AppID) || rules.ExcludesURL(p.URL)
-	}}
+	return View{m.store, now, oldest(rules.Settings, now).UnixMilli(), rules}
 }
 
 // inView asks a question under the settings in force.

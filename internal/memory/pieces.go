@@ -120,16 +120,3 @@ var (
 func packPieces(pieces []string) []byte {
 	return compressor().EncodeAll([]byte(strings.Join(pieces, pieceSeparator)), []byte{})
 }
-
-var unpackBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
-func unpackPieces(data []byte) ([]string, error) {
-	buffer := unpackBuffers.Get().(*[]byte) //nolint:errcheck,forcetypeassert // The pool holds nothing else.
-	defer unpackBuffers.Put(buffer)
-	text, err := decompressor().DecodeAll(data, (*buffer)[:0])
-	*buffer = text
-	if err != nil {
-		return nil, errBadRecord
-	}
-	return strings.Split(string(text), pieceSeparator), nil
-}

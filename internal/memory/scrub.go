@@ -16,7 +16,6 @@ import (
 
 const (
 	sweepBatch = 64
-	mergePages = 128
 	wipePages  = 2048
 	lockRetry  = 20 * time.Millisecond
 )
@@ -130,27 +129,6 @@ func (t *txn) keepOnly(ctx context.Context, block int64, used map[int]bool) erro
 		}
 	}
 	return t.putText(ctx, block, pieces)
-}
-
-// mergeIndex rewrites the index as one segment, which drops deleted tokens.
-func (s *store) mergeIndex(ctx context.Context) error {
-	if left, err := s.leftovers(ctx); err != nil || !left.unmerged {
-		return err
-	}
-	return s.repeat(ctx, func(t *txn) (bool, error) {
-		var before, after int
-		if err := t.one(ctx, `SELECT total_changes()`, nil, &before); err != nil {
-			return false, err
-		}
-		if err := t.exec(ctx, `INSERT INTO grams (grams, rank) VALUES ('merge', ?)`, -mergePages); err != nil {
-			return false, err
-		}
-		// FTS5 documents fewer than two changes as the sign that nothing was left.
-		if err := t.one(ctx, `SELECT total_changes()`, nil, &after); err != nil || after-before >= 2 {
-			return true, err
-		}
-		return false, t.exec(ctx, `UPDATE meta SET unmerged = 0`)
-	})
 }
 
 // wipeGaps zeroes the unused middle of every page of rows. When SQLite moves rows

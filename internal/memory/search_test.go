@@ -39,6 +39,15 @@ func TestSearchFindsEveryWordAsASubstring(t *testing.T) {
 	}
 }
 
+func TestFoldingLowersOnlyTheCapitalsOfASCII(t *testing.T) {
+	for c := range 128 {
+		text := strings.Repeat(string(rune(c)), 9) + "@AZ[`az{"
+		if got := string(fold(nil, text)); got != strings.ToLower(text) {
+			t.Errorf("%q folds to %q", text, got)
+		}
+	}
+}
+
 func TestSearchNeedsItsWordsOnOneScreen(t *testing.T) {
 	f := newFixture(t)
 	f.show("a", "one", "alpha")

@@ -147,7 +147,7 @@ func (s *store) writer(ctx context.Context, create bool) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err = s.connect("mode=rw&_txlock=immediate&_pragma=secure_delete(on)&_pragma=synchronous(normal)" +
+	db, err = s.connect("mode=rw&_pragma=secure_delete(on)&_pragma=synchronous(normal)" +
 		"&_pragma=wal_autocheckpoint(48)&_pragma=journal_size_limit(131072)")
 	if err != nil {
 		return nil, err
@@ -196,14 +196,14 @@ func createTables(ctx context.Context, db *sql.DB) error {
 func (s *store) read(ctx context.Context, f func(*txn) error) error {
 	db, err := s.reader(ctx)
 	if err == nil {
-		err = transact(ctx, db, f)
+		err = transact(ctx, db, beginReading, f)
 	}
 	return s.explain(err)
 }
 
 // change runs f in a transaction on a store that exists.
 func (s *store) change(ctx context.Context, f func(*txn) error) error {
-	return s.withWriter(ctx, false, func(db *sql.DB) error { return transact(ctx, db, f) })
+	return s.withWriter(ctx, false, func(db *sql.DB) error { return transact(ctx, db, beginWriting, f) })
 }
 
 func (s *store) withWriter(ctx context.Context, create bool, f func(*sql.DB) error) error {

@@ -6,13 +6,15 @@ import (
 	"strings"
 	"testing"
 	"time"
+
 	_ "time/tzdata"
 
+	"deskhand/internal/policy"
 	"pgregory.net/rapid"
 )
 
 func (f *fixture) viewAt(now time.Time) View {
-	return View{f.store, now, 0, func(Place) bool { return false }}
+	return View{f.store, now, 0, policy.Rules{}}
 }
 
 func TestTimelineSplitsAStayAtMidnight(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // maxCachedTexts bounds the memory of a transaction that reads the whole store.
@@ -13,10 +14,11 @@ const maxCachedTexts = 128
 // A txn is a transaction that reads the store's records, and keeps its
 // statements and what it has decoded.
 type txn struct {
-	tx         *sql.Tx
+	conn       *sql.Conn
 	statements map[string]*sql.Stmt
 	texts      map[int64][]string
 	places     map[int64]place
+	buffer     []byte
 }
 
 // A place is a row of places, with its app.
@@ -38,18 +40,40 @@ type record struct {
 	runs        []run
 }
 
-func transact(ctx context.Context, db *sql.DB, f func(*txn) error) error {
-	// The context is checked between statements. Handing it to the driver would
-	// cost a goroutine for each.
-	tx, err := db.BeginTx(context.WithoutCancel(ctx), nil)
+// The statements that begin a transaction.
+const (
+	beginReading = `BEGIN`
+	beginWriting = `BEGIN IMMEDIATE`
+)
+
+// transact checks the context between statements. Handing it to the driver, or using
+// [sql.Tx], would cost a goroutine for each.
+func transact(ctx context.Context, db *sql.DB, begin string, f func(*txn) error) error {
+	steady := context.WithoutCancel(ctx)
+	conn, err := db.Conn(steady)
 	if err != nil {
 		return err
 	}
-	if err := f(&txn{tx, map[string]*sql.Stmt{}, map[int64][]string{}, map[int64]place{}}); err != nil {
-		_ = tx.Rollback() // SQLite has often rolled back already.
+	t := &txn{conn: conn, statements: map[string]*sql.Stmt{}, texts: map[int64][]string{}, places: map[int64]place{}}
+	committed := false
+	defer func() {
+		for _, statement := range t.statements {
+			_ = statement.Close()
+		}
+		if !committed {
+			_, _ = conn.ExecContext(steady, `ROLLBACK`) // SQLite has often rolled back already.
+		}
+		_ = conn.Close()
+	}()
+	if _, err := conn.ExecContext(steady, begin); err != nil {
 		return err
 	}
-	return tx.Commit()
+	if err := f(t); err != nil {
+		return err
+	}
+	_, err = conn.ExecContext(steady, `COMMIT`)
+	committed = err == nil
+	return err
 }
 
 func (t *txn) prepare(ctx context.Context, statement string) (*sql.Stmt, error) {
@@ -59,7 +83,7 @@ func (t *txn) prepare(ctx context.Context, statement string) (*sql.Stmt, error) 
 	if prepared, ok := t.statements[statement]; ok {
 		return prepared, nil
 	}
-	prepared, err := t.tx.PrepareContext(context.WithoutCancel(ctx), statement)
+	prepared, err := t.conn.PrepareContext(context.WithoutCancel(ctx), statement)
 	if err == nil {
 		t.statements[statement] = prepared
 	}
@@ -186,16 +210,24 @@ func (t *txn) text(ctx context.Context, block int64) ([]string, error) {
 	if ok {
 		return pieces, nil
 	}
-	var data sql.RawBytes
-	err := t.each(ctx, `SELECT pieces FROM texts WHERE block = ?`, []any{block}, []any{&data}, func() (err error) {
-		pieces, err = unpackPieces(data)
-		return err
-	})
+	err := t.withText(ctx, block, func(text []byte) { pieces = strings.Split(string(text), pieceSeparator) })
 	if len(t.texts) >= maxCachedTexts {
 		clear(t.texts)
 	}
 	t.texts[block] = pieces
 	return pieces, err
+}
+
+// withText lends f the pieces of a block, joined by separators, if it has any.
+func (t *txn) withText(ctx context.Context, block int64, f func([]byte)) error {
+	var data sql.RawBytes
+	return t.each(ctx, `SELECT pieces FROM texts WHERE block = ?`, []any{block}, []any{&data}, func() (err error) {
+		if t.buffer, err = decompressor().DecodeAll(data, t.buffer[:0]); err != nil {
+			return errBadRecord
+		}
+		f(t.buffer)
+		return nil
+	})
 }
 
 func (t *txn) putText(ctx context.Context, block int64, pieces []string) error {
@@ -219,46 +251,8 @@ func (t *txn) pieces(ctx context.Context, runs []run) ([]string, error) {
 	return all, nil
 }
 
-// document returns what the index holds for a block of these records, and its sieve.
-func (t *txn) document(ctx context.Context, records []record) (string, sieve, error) {
-	grams := gramSet{}
-	var shingles []shingle
-	seen := map[string]bool{}
-	for _, r := range records {
-		p, err := t.place(ctx, r.place)
-		if err != nil {
-			return "", nil, err
-		}
-		pieces, err := t.pieces(ctx, r.runs)
-		if err != nil {
-			return "", nil, err
-		}
-		grams[ofApp(p.app)] = struct{}{}
-		for _, text := range append(pieces, p.searchable()) {
-			if !seen[text] {
-				seen[text] = true
-				folded := fold(nil, text)
-				grams.addText(folded)
-				eachShingle(folded, func(h shingle) { shingles = append(shingles, h) })
-			}
-		}
-	}
-	return grams.document(), newSieve(shingles), nil
-}
-
 // searchable returns the part of a place that a search looks at.
 func (p Place) searchable() string { return p.Title + "\n" + p.URL }
-
-func (t *txn) index(ctx context.Context, block int64, records []record) error {
-	doc, bits, err := t.document(ctx, records)
-	if err == nil {
-		err = t.exec(ctx, `INSERT INTO sieves VALUES (?, ?)`, block, []byte(bits))
-	}
-	if err != nil {
-		return err
-	}
-	return t.exec(ctx, `INSERT INTO grams (rowid, tokens) VALUES (?, ?)`, block, doc)
-}
 
 // noteChange tells every writer that what it remembers of the store is stale.
 func (t *txn) noteChange(ctx context.Context) error {

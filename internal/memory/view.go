@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/policy"
 )
 
 // A View answers questions about the entries that one set of settings lets
@@ -17,21 +18,21 @@ type View struct {
 	store  *store
 	now    time.Time
 	oldest int64
-	hidden func(Place) bool
+	rules  policy.Rules
 }
 
 // A scope is a view narrowed by a filter.
 type scope struct {
 	View
-	period  period
-	app     []byte // folded
-	allowed map[int64]bool
+	period       period
+	app          []byte         // folded
+	apps, places map[int64]bool // whether each is let through
 }
 
 func (v View) scope(f Filter) (*scope, error) {
 	p, err := f.period(v.now)
 	p.from = max(p.from, v.oldest)
-	return &scope{v, p, fold(nil, strings.TrimSpace(f.App)), map[int64]bool{}}, err
+	return &scope{v, p, fold(nil, strings.TrimSpace(f.App)), map[int64]bool{}, map[int64]bool{}}, err
 }
 
 // inApp reports whether part, which is folded, occurs in p's app name or id.
@@ -44,16 +45,25 @@ func (s *scope) admits(ctx context.Context, t *txn, r record) (bool, error) {
 	if !s.period.touches(r.start, r.stop) {
 		return false, nil
 	}
-	allowed, ok := s.allowed[r.place]
+	allowed, ok := s.places[r.place]
 	if !ok {
 		p, err := t.place(ctx, r.place)
 		if err != nil {
 			return false, err
 		}
-		allowed = inApp(p.Place, s.app) && !s.hidden(p.Place)
-		s.allowed[r.place] = allowed
+		allowed = s.admitsApp(p) && !s.rules.ExcludesURL(p.URL)
+		s.places[r.place] = allowed
 	}
 	return allowed, nil
+}
+
+func (s *scope) admitsApp(p place) bool {
+	allowed, ok := s.apps[p.app]
+	if !ok {
+		allowed = inApp(p.Place, s.app) && !s.rules.ExcludesApp(p.App, p.AppID)
+		s.apps[p.app] = allowed
+	}
+	return allowed
 }
 
 func (v View) time(milliseconds int64) time.Time {
@@ -120,7 +130,8 @@ func (v View) Export(ctx context.Context, f Filter, w io.Writer) error {
 	const batch = 256
 	for ; err == nil && first <= last; first += batch {
 		var entries []Entry
-		clear(s.allowed)
+		clear(s.apps)
+		clear(s.places)
 		err = v.store.read(ctx, func(t *txn) (err error) {
 			entries, err = s.entries(ctx, t, first, min(first+batch-1, last))
 			return err

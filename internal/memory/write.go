@@ -146,7 +146,7 @@ func loadTail(ctx context.Context, t *txn) (*tail, error) {
 func (s *store) add(ctx context.Context, sample Sample, start, stop time.Time) (id int64, err error) {
 	sealed := false
 	err = s.withWriter(ctx, true, func(db *sql.DB) error {
-		return transact(ctx, db, func(t *txn) error {
+		return transact(ctx, db, beginWriting, func(t *txn) error {
 			var changes int64
 			if err := t.one(ctx, `UPDATE meta SET changes = changes + 1 RETURNING changes`, nil, &changes); err != nil {
 				return err
