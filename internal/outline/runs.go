@@ -46,7 +46,7 @@ func blanksEnd(lines []Line, i int) int {
 	first, n := lines[i], 0
 	for _, l := range lines[i:] {
 		if l.More != 0 || !l.leaf || l.Label != "" || l.Value != "" || l.Role != first.Role || l.Role == desktop.Textbox ||
-			l.parent != first.parent || l.State != first.State || l.Index == 0 || l.Index != first.Index+n {
+			l.Depth != first.Depth || l.State != first.State || l.Index == 0 || l.Index != first.Index+n {
 			break
 		}
 		n++

@@ -40,12 +40,17 @@ func TestOutlinesAreShort(t *testing.T) {
 	for i := range swatches {
 		swatches[i] = element(desktop.Canvas, "", 0)
 	}
+	palette := element(desktop.Table, "", 0)
+	for range 9 {
+		palette.Children = append(palette.Children, element(desktop.Cell, "", 0, element(desktop.Canvas, "", 0)))
+	}
 	mixed := row(0, "7", "Item")
 	mixed.Children = append(mixed.Children, element(desktop.Link, "open", 0))
 	for want, content := range map[string][]*desktop.Element{
 		"[2] cell \"a\" [3] \"12:30\"\n[5] cell \"b\" [6] \"c\" selected\n": {row(0, "a", "12\u200e:30"), row(desktop.Selected, "b", "c")},
 		"[1] row\n [2] cell \"7\" [3] \"Item\"\n [4] link \"open\"\n":       {mixed},
 		"[1] canvas, and 8 more like it up to index 9\n":                    swatches,
+		"[1] table\n [2] canvas, and 8 more like it up to index 10\n":       {palette},
 		"[1] listitem \"Home\"\n image \"user-home\"\n": {
 			element(desktop.ListItem, "", 0, element(desktop.Image, "user-home", 0), element(desktop.Text, "Home", 0)),
 		},

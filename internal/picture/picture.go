@@ -1,11 +1,9 @@
 package picture
 
 import (
-	"bytes"
 	"image"
 	"image/color"
 	"image/draw"
-	"image/jpeg"
 )
 
 // MaxBytes is the largest picture that every host takes.
@@ -43,15 +41,13 @@ func Zoom(img *image.RGBA, window image.Point, region image.Rectangle) *Picture 
 }
 
 func asJPEG(m Mapping, img *image.RGBA) *Picture {
-	var buf bytes.Buffer
+	var data []byte
 	for quality := 85; quality > 0; quality -= 20 {
-		buf.Reset()
-		_ = jpeg.Encode(&buf, img, &jpeg.Options{Quality: quality}) // No window is too large for JPEG.
-		if buf.Len() <= MaxBytes {
+		if data = encodeJPEG(img, quality); len(data) <= MaxBytes {
 			break
 		}
 	}
-	return &Picture{Mapping: m, Data: buf.Bytes(), MIME: "image/jpeg"}
+	return &Picture{Mapping: m, Data: data, MIME: "image/jpeg"}
 }
 
 // Blank paints over a part of the window, given in the window's units.

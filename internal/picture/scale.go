@@ -95,9 +95,11 @@ func mixAlong(out []byte, line []uint64, xs []tap) {
 
 const maxStripes = 4
 
+func stripesFor(rows int) int { return max(1, min(maxStripes, runtime.GOMAXPROCS(0), rows/64)) }
+
 // inStripes shares the rows out among the processors and waits for the work.
 func inStripes(rows int, work func(stripe, top, bottom int)) {
-	n := max(1, min(maxStripes, runtime.GOMAXPROCS(0), rows/64))
+	n := stripesFor(rows)
 	var wg sync.WaitGroup
 	for i := range n {
 		wg.Go(func() { work(i, rows*i/n, rows*(i+1)/n) })

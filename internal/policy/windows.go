@@ -118,6 +118,9 @@ func (r Rules) Content(w desktop.Window, tree *desktop.Element) error {
 
 // Frames refuses a tree, or a part of one, that holds a page of an excluded site.
 func (r Rules) Frames(tree *desktop.Element) error {
+	if len(r.ExcludeSites) == 0 {
+		return nil
+	}
 	for e := range tree.All() {
 		if e.Role == desktop.Document && r.ExcludesURL(e.URL) {
 			return ExcludedSite()

@@ -309,6 +309,9 @@ func (r *reader) readKid(ctx context.Context, parent *node, kids []kid, i int) (
 		return k, outOfView
 	}
 	n := parent.enter(ctx, k.object)
+	if r.passesOver(ctx, n) {
+		return k, hidden
+	}
 	p := inView
 	if !k.showing || n.kind == 0 {
 		p = n.locate(ctx)
@@ -325,6 +328,18 @@ func (r *reader) readKid(ctx context.Context, parent *node, kids []kid, i int) (
 	k.element = r.element(ctx, n)
 	k.leaf = n.inPage && k.element.Role == desktop.Text
 	return k, p
+}
+
+// passesOver reports whether n is a menu's command that the query does not name.
+// Those are most of what a search of a large app meets.
+func (r *reader) passesOver(ctx context.Context, n *node) bool {
+	if r.query == "" || !n.inMenu || n.inPage || n.inCombo || n.kind.isMenu() || n.kind.counterpart() != desktop.MenuItem {
+		return false
+	}
+	name := strings.ToLower(clean(n.name(ctx)))
+	lacks := func(word string) bool { return !strings.Contains(name, word) }
+	return name != "" && slices.ContainsFunc(strings.Fields(r.query), lacks) &&
+		(n.quirks.atk && !n.quirks.rolesChange || n.count(ctx, askChildCount) == 0)
 }
 
 // ghost reports whether n only repeats another object: LibreOffice's own copy of

@@ -95,6 +95,7 @@ func (c *Client) visitApp(ctx context.Context, a *app, w desktop.Window, replay 
 func errNotOnBus(w desktop.Window) error {
 	return desktop.Unsupported.Errorf("%.40q offers no accessibility tree. Chromium, Electron and Firefox apps offer one "+
 		"only if accessibility was on when they started: it is on now, so restart the app. "+
+		"A GTK 2 app needs the modules gail and atk-bridge installed, and a start by launch_app. "+
 		"Others, such as xterm, have none: use the picture", w.App)
 }
 

@@ -14,7 +14,7 @@ var atkEvents = []string{
 	"object:state-changed", "object:children-changed", "object:property-change", "object:text-changed",
 	"object:selection-changed", "object:text-selection-changed", "object:active-descendant-changed",
 	"object:visible-data-changed", "object:model-changed", "object:row-inserted", "object:row-deleted",
-	"object:row-reordered", "document:load-complete",
+	"object:row-reordered", "object:text-caret-moved", "document:load-complete",
 }
 
 // A watch is the connection on which one app's events arrive. Closing it drops

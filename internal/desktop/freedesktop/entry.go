@@ -13,14 +13,18 @@ import (
 // An entry is the keys of a desktop file's main group.
 type entry map[string]string
 
+var unescape = strings.NewReplacer(`\s`, " ", `\n`, "\n", `\t`, "\t", `\r`, "\r", `\\`, `\`)
+
 func parseEntry(text string) entry {
-	unescape := strings.NewReplacer(`\s`, " ", `\n`, "\n", `\t`, "\t", `\r`, "\r", `\\`, `\`)
 	e, inMain := entry{}, false
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "[") {
+		key, value, ok := strings.Cut(line, "=")
+		if ok && strings.HasSuffix(key, "]") {
+			continue // Translations are nearly all of a file.
+		}
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
 			inMain = line == "[Desktop Entry]"
-		} else if key, value, ok := strings.Cut(line, "="); ok && inMain && !strings.ContainsAny(key, "#[") {
+		} else if ok && inMain && !strings.ContainsAny(key, "#[") {
 			e[strings.TrimSpace(key)] = unescape.Replace(strings.TrimSpace(value))
 		}
 	}

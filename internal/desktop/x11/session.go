@@ -74,18 +74,22 @@ func (d *Display) Idle(ctx context.Context) (time.Duration, error) {
 // is on that some program draws, or a locker's window hides the screen.
 func (d *Display) Locked(ctx context.Context) (bool, error) {
 	c := d.c
+	var saver screensaver.QueryInfoCookie
 	if c.has(extSaver) {
-		info, err := await(ctx, c, screensaver.QueryInfo(c.x, xproto.Drawable(c.root)).Reply)
-		if err != nil {
-			return false, err
-		}
-		if info.State == screensaver.StateOn && info.Kind == screensaver.KindExternal {
-			return true, nil
-		}
+		saver = screensaver.QueryInfo(c.x, xproto.Drawable(c.root))
 	}
 	layers, err := c.layers(ctx)
 	if err != nil {
 		return false, err
+	}
+	if c.has(extSaver) {
+		info, err := saver.Reply() // It came before the layers.
+		if err != nil {
+			return false, explain(err)
+		}
+		if info.State == screensaver.StateOn && info.Kind == screensaver.KindExternal {
+			return true, nil
+		}
 	}
 	var monitors []image.Rectangle
 	for _, l := range slices.Backward(layers) {
