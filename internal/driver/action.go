@@ -66,6 +66,7 @@ type act struct {
 	siblings []desktop.Window // its family then
 	latest   *snapshot        // the window as last read
 	pixels   *pixelWatch
+	caret    *desktop.Element // the field whose caret the key may move, as it was
 	hand     hand
 	keyed    bool // keys were sent, so a move of the focus is an effect
 	glides   bool // the effect is drawn over several frames

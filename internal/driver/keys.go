@@ -33,9 +33,11 @@ func (k Key) run(ctx context.Context, a *act) error {
 	}
 	// Escape enters nothing, wherever the focus is.
 	if a.Element != nil || a.At != nil || k.Chord != (desktop.Chord{Key: desktop.KeyEscape}) {
-		if _, err := a.focus(ctx); err != nil {
+		field, err := a.focus(ctx)
+		if err != nil {
 			return err
 		}
+		a.watchCaret(field, k.Chord)
 	}
 	a.watchPixels(ctx)
 	return a.key(ctx, k.Chord)
@@ -202,13 +204,7 @@ func (s *snapshot) inMenu() bool {
 	})
 }
 
-// guarded reports whether the window has been seen to have a protected field.
-func (a *act) guarded() bool {
-	t := a.tracker(a.Window)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.secrets.Any()
-}
+func (a *act) guarded() bool { return a.tracker(a.Window).guarded() }
 
 // focused returns the element that has the focus, in full. If wanted is given, it
 // waits for the focus to reach such an element.

@@ -81,14 +81,15 @@ func (c *call) startEncoding(ctx context.Context, w desktop.Window, capture func
 	)
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
+	plain := !c.tracker(w).guarded() // Otherwise it would most likely be encoded twice.
 	go func() {
 		defer close(done)
-		if img, err = capture(ctx, w); err == nil {
+		if img, err = capture(ctx, w); err == nil && plain {
 			pic = encode(img)
 		}
 	}()
 	finish = func(s *snapshot) (*picture.Picture, error) {
-		if <-done; err != nil || len(s.secrets) == 0 {
+		if <-done; err != nil || plain && len(s.secrets) == 0 {
 			return pic, err
 		}
 		for _, ref := range s.secrets {

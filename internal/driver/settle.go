@@ -62,11 +62,12 @@ func (a *act) changed() {
 }
 
 func (a *act) awaitEffect(ctx context.Context) error {
+	start, web, first := time.Now(), a.before.web(), true
 	if a.glides {
 		a.awaitStill(ctx)
+		start = time.Now().Add(-grace) // It has been still for that long.
 	}
-	start, web, first := time.Now(), a.before.web(), true
-	deadline, promised := after(grace), a.opensDialog() || a.answersDialog()
+	deadline, promised := new(start.Add(grace)), a.opensDialog() || a.answersDialog()
 	if promised {
 		deadline = after(gracePromised)
 	} else if a.clicked(desktop.MenuItem) {
@@ -85,7 +86,8 @@ func (a *act) awaitEffect(ctx context.Context) error {
 		}
 		// Not every toolkit tells of every change, so the first and last looks are unconditional.
 		told := now[desktop.TreeChanged] != a.latest.at[desktop.TreeChanged]
-		if told || last || first && (!web || a.Effect == Confirmed) {
+		looks := told || last || first && (!web || a.glides || a.Effect == Confirmed)
+		if looks {
 			s, err := a.read(ctx, a.Window)
 			if err != nil {
 				return false, err
@@ -93,7 +95,7 @@ func (a *act) awaitEffect(ctx context.Context) error {
 			a.latest = s
 		}
 		first = false
-		changed := a.treeChanged() || a.pixelsChanged(ctx)
+		changed := a.treeChanged() || a.pixelsChanged(ctx) || looks && a.caretMoved(ctx)
 		if soon := after(grace); changed && promised && soon.Before(*deadline) {
 			*deadline = *soon // The window itself often follows at once.
 		}

@@ -94,6 +94,10 @@ func within(ctx context.Context, w desktop.Window, wait time.Duration, ask func(
 
 // readTree reads a part of w, or all of it, and passes it through the gate.
 func (c *call) readTree(ctx context.Context, w desktop.Window, opts desktop.TreeOptions) (*snapshot, error) {
+	return c.readAdmitted(ctx, w, opts, c.rules.Frames) // A search also reaches frames that are out of view.
+}
+
+func (c *call) readAdmitted(ctx context.Context, w desktop.Window, opts desktop.TreeOptions, admit func(*desktop.Element) error) (*snapshot, error) {
 	t := c.tracker(w)
 	s := &snapshot{window: w, at: t.events.now()}
 	err := c.lacks("accessibility trees")
@@ -108,7 +112,7 @@ func (c *call) readTree(ctx context.Context, w desktop.Window, opts desktop.Tree
 	} else if err != nil {
 		return nil, c.orGone(ctx, w, err)
 	}
-	if err := c.rules.Frames(s.tree); err != nil { // A search also reaches frames that are out of view.
+	if err := admit(s.tree); err != nil {
 		return nil, err
 	}
 	t.mu.Lock()
@@ -130,11 +134,8 @@ func (c *call) orGone(ctx context.Context, w desktop.Window, err error) error {
 
 // read reads what is showing in w. The caller holds w's tracker.
 func (c *call) read(ctx context.Context, w desktop.Window) (*snapshot, error) {
-	s, err := c.readTree(ctx, w, desktop.TreeOptions{})
+	s, err := c.readAdmitted(ctx, w, desktop.TreeOptions{}, func(tree *desktop.Element) error { return c.rules.Content(w, tree) })
 	if err != nil {
-		return nil, err
-	}
-	if err := c.rules.Content(w, s.tree); err != nil {
 		return nil, err
 	}
 	if err := c.index(w, s.lines); err != nil {

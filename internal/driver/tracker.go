@@ -149,6 +149,13 @@ func (t *tracker) stopLocked() {
 	t.events.notify(desktop.Repainted) // What happens from now on goes unseen.
 }
 
+// guarded reports whether the window has been seen to have a protected field.
+func (t *tracker) guarded() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.secrets.Any()
+}
+
 // current returns the last snapshot if nothing has been reported since it began.
 func (t *tracker) current() *snapshot {
 	t.mu.Lock()

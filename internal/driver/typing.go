@@ -130,10 +130,15 @@ func (t *typist) typePart(ctx context.Context, field *outline.Line, text string)
 		bulky = in.MayReorder(ctx)
 	}
 	var err error
-	if bulky && t.delay == 0 && t.offers(field.Element, desktop.Insert) {
+	inserts := bulky && t.delay == 0 && t.offers(field.Element, desktop.Insert)
+	if inserts {
 		err = t.insert(ctx, field, text)
-	} else {
-		err = t.typeWarily(ctx, field, text)
+	}
+	if !inserts || t.declined(ctx, field.Element, err) {
+		if err = t.typeWarily(ctx, field, text); err == nil {
+			// Reading back after each key would take the app as long again as the keys do.
+			_ = t.pingFor(ctx, t.Window, patienceAgain)
+		}
 	}
 	if err != nil {
 		return err

@@ -75,7 +75,9 @@ func sameValue(e *desktop.Element, want string) bool {
 // write replaces an element's content, by its own action or else by keys.
 func (a *act) write(ctx context.Context, l outline.Line, value string) error {
 	if a.offers(l.Element, desktop.SetValue) {
-		return a.actOn(ctx, l.Element, desktop.SetValue, value)
+		if err := a.actOn(ctx, l.Element, desktop.SetValue, value); !a.declined(ctx, l.Element, err) {
+			return err
+		}
 	}
 	datePart := l.Role == desktop.SpinButton && l.InDocument && !l.State.Has(desktop.Editable) // Digits replace its value.
 	if !l.State.Has(desktop.Editable) && !datePart {
@@ -107,6 +109,16 @@ func (a *act) write(ctx context.Context, l outline.Line, value string) error {
 		return err
 	}
 	return a.keys(ctx, behind)
+}
+
+// declined reports whether err says that a field turned down an edit that it had
+// offered, as KDE's editors do, and the field is as it was. Keys may then still work.
+func (a *act) declined(ctx context.Context, field *desktop.Element, err error) bool {
+	if !errors.Is(err, desktop.NotActionable) || !field.State.Has(desktop.Editable) {
+		return false
+	}
+	now, err := a.inspect(ctx, a.Window, field.Ref)
+	return err == nil && now.Value == field.Value
 }
 
 func (a *act) keys(ctx context.Context, chords []desktop.Chord) error {

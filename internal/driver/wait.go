@@ -43,7 +43,7 @@ func (d *Driver) Wait(ctx context.Context, client *Client, batch *Batch, cond Co
 			return err
 		}
 		if seen = w.seen; batch == nil {
-			seen.Report, err = c.report(ctx, w.batch, nil)
+			seen.Report, err = c.report(ctx, w.batch, w.latest)
 		}
 		return err
 	})
@@ -57,6 +57,7 @@ type waiter struct {
 	events signal
 	held   map[desktop.WindowID]func() // what stops watching each window
 	seen   Sighting
+	latest *snapshot // read by the last look, if that read any
 }
 
 // pollFloor spaces the reads of a window that never stops changing, and is how
@@ -116,7 +117,7 @@ func (w *waiter) keepWatching(ctx context.Context, window desktop.Window) {
 }
 
 func (w *waiter) present(ctx context.Context) (bool, error) {
-	w.seen = Sighting{}
+	w.seen, w.latest = Sighting{}, nil
 	if w.Title != "" {
 		return w.titled(ctx)
 	}
@@ -173,6 +174,7 @@ func (w *waiter) matches(ctx context.Context, window desktop.Window) ([]outline.
 		return nil, s.noTree
 	}
 	w.batch.touch(w.call, s)
+	w.latest = s
 	lines := s.lines
 	if w.On.Index != 0 {
 		l, err := w.byIndex(ctx, window, w.On.Index)

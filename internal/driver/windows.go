@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"deskhand/internal/desktop"
-	"deskhand/internal/outline"
 )
 
 // A Target names a window by its id, by its process, or by both.
@@ -100,7 +98,7 @@ func gone(id desktop.WindowID) error {
 // resolve returns the window that t names, if the client may read it.
 func (c *call) resolve(ctx context.Context, t Target) (desktop.Window, error) {
 	if t == (Target{}) {
-		return desktop.Window{}, desktop.InvalidArguments.Errorf("no window is named. Give a window_id from list_windows")
+		return desktop.Window{}, desktop.InvalidArguments.Errorf("no window is named. Give an app or title as window, or a window_id from list_windows")
 	}
 	if err := c.list(ctx); err != nil {
 		return desktop.Window{}, err
@@ -143,11 +141,7 @@ func (c *call) windowOf(ctx context.Context, pid int) (desktop.Window, error) {
 	case 1:
 		return choices[0], nil
 	}
-	lines := make([]string, len(choices))
-	for i, w := range choices {
-		lines[i] = outline.Window(w)
-	}
-	return desktop.Window{}, desktop.AmbiguousWindow.Errorf("pid %d has %d windows. Give the window_id of one:\n%s", pid, len(lines), strings.Join(lines, "\n"))
+	return desktop.Window{}, desktop.AmbiguousWindow.Errorf("pid %d has %d windows. Give the window_id of one:\n%s", pid, len(choices), c.choices(choices))
 }
 
 // modalOver returns the innermost modal dialog that keeps input from w.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"deskhand/internal/browser"
 	"deskhand/internal/desktop"
@@ -21,7 +22,7 @@ func appTools() []*tool {
 	return []*tool{
 		define[listApps](tool{sets: inCore, Spec: Spec{Name: "list_apps", ReadOnly: true, Description: "List the running and the installed apps."}}),
 		define[launchApp](tool{sets: inCore, Spec: Spec{Name: "launch_app", Destructive: true,
-			Description: "Start an installed app in the background, and get its window once it is up."}}),
+			Description: "Start an installed app in the background, and get its window and outline once it is up."}}),
 		define[killApp](tool{sets: inCore, Spec: Spec{Name: "kill_app", Destructive: true, Description: "End an app by force. Its unsaved work is lost."}}),
 	}
 }
@@ -94,7 +95,22 @@ func (a launchApp) run(ctx context.Context, c *call) (Reply, error) {
 	if backend, _ := c.driver.State(); a.NewInstance && backend != "macos" {
 		c.inert = append(c.inert, "creates_new_application_instance")
 	}
-	return Reply{Text: strings.Join(append(lines, notes...), "\n")}, nil
+	if lines = append(lines, notes...); len(windows) > 0 {
+		lines = append(lines, c.firstOutline(ctx, windows))
+	}
+	return Reply{Text: strings.Join(lines, "\n")}, nil
+}
+
+// firstOutline returns what the front one of an app's new windows shows, which saves
+// the agent a call. It is empty if the app is not ready to say.
+func (c *call) firstOutline(ctx context.Context, windows []desktop.Window) string {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	o, err := c.driver.Observe(ctx, c.who, driver.Look{Target: driver.Target{WindowID: windows[0].ID}, Tree: true})
+	if err != nil || len(o.Lines) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("window %d shows:\n%s", o.Window.ID, c.print.Outline(o.Lines, changesBudget))
 }
 
 // openable returns a URL as it is and a file as its full path, so that neither can pass for a flag.

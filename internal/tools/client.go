@@ -138,8 +138,14 @@ func (c *call) run(ctx context.Context, name string, args json.RawMessage) (repl
 	if t.whileOff {
 		reply, err = h.run(ctx, c)
 	} else {
-		err = c.driver.Admit(ctx, c.who, func(ctx context.Context, _ policy.Rules) (err error) {
-			reply, err = h.run(ctx, c)
+		err = c.driver.Admit(ctx, c.who, func(ctx context.Context, _ policy.Rules) error {
+			h, line, err := c.pin(ctx, t, h, false)
+			if err != nil {
+				return err
+			}
+			if reply, err = h.run(ctx, c); line != "" && !t.ReadOnly { // A read names its window anyway.
+				reply.Text = "in " + line + "\n" + reply.Text
+			}
 			return err
 		})
 	}

@@ -238,7 +238,7 @@ func (a computerUse) observe(ctx context.Context, c *call) (object, error) {
 
 // input maps an input action onto the tool that does the same. For any other, the request is empty.
 func (a computerUse) input() (driver.Request, error) {
-	d := delivery{target{a.WindowID, a.PID}, a.DeliveryMode}
+	d := delivery{target{WindowID: a.WindowID, PID: a.PID}, a.DeliveryMode}
 	at := spot{X: a.X, Y: a.Y}
 	if a.ElementToken != "" {
 		var err error

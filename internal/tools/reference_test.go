@@ -27,7 +27,7 @@ func entryOf(t *tool) referenceEntry {
 	e.Facts += flag(t.memory, " while memory is on") + "." + flag(t.ReadOnly, " Read-only.") + flag(t.Destructive, " Marked destructive.") +
 		flag(t.isStep(), " Can be a step.") + flag(t.whileOff && t.Name != computerUseName, " Answers while the switch is off.")
 	properties := schemaOf(t.arguments, true).Properties
-	shared := strings.Fields(flag(properties["window_id"] != nil, "window_id pid delivery_mode ") + flag(t.isStep(), "element_index role name row x y from_zoom"))
+	shared := strings.Fields(flag(properties["window_id"] != nil, "window_id window pid delivery_mode ") + flag(t.isStep(), "element_index role name row x y from_zoom"))
 	for _, f := range fieldsOf(t.arguments) {
 		if slices.Contains(shared, f.name) {
 			e.Shared = append(e.Shared, f.name)

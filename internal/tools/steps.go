@@ -23,7 +23,7 @@ func stepTools() []*tool {
 		define[waitFor](tool{sets: inCore, Spec: Spec{Name: "wait_for", ReadOnly: true,
 			Description: "Wait until an element or a text shows in a window or its dialogs, an element has a value, or a window with a title opens."}}),
 		define[runSteps](tool{sets: inCore, Spec: Spec{Name: "run_steps", Destructive: true,
-			Description: "Run up to 64 actions and wait_for calls in one call: the fastest way to work. Steps take this window_id, follow its dialogs, " +
+			Description: "Run up to 64 actions and wait_for calls in one call: the fastest way to work. Steps take this window, follow its dialogs, " +
 				"and may name elements not yet seen by role and name. Stops at the first failure."}}),
 	}
 }
@@ -104,7 +104,7 @@ func (step) schema() *jsonschema.Schema {
 
 // A parsedStep is a step that is ready to run.
 type parsedStep struct {
-	tool      string
+	tool      *tool
 	arguments json.RawMessage
 	inert     []string
 	handler
@@ -126,7 +126,7 @@ func (a runSteps) parse(s step) (parsedStep, error) {
 		}
 	}
 	args.dropNulls()
-	if args["window_id"] == nil && args["pid"] == nil {
+	if window, _ := args.windowName(); window == "" && args["window_id"] == nil && args["pid"] == nil {
 		args["window_id"], args["pid"] = fmt.Append(nil, a.WindowID), fmt.Append(nil, a.PID)
 	}
 	if args["delivery_mode"] == nil && a.DeliveryMode != "" && name != "wait_for" {
@@ -141,18 +141,19 @@ func (a runSteps) parse(s step) (parsedStep, error) {
 		return parsedStep{}, err
 	}
 	h, inert, err := t.parse(raw)
-	if err == nil && lacksWindow(h) {
+	window, conflict := args.windowName()
+	if err = cmp.Or(err, conflict); err == nil && window == "" && lacksWindow(h) {
 		err = desktop.InvalidArguments.Errorf("no window is named. Give run_steps a window_id")
 	}
 	if args["debug_image_out"] != nil {
 		inert = append(inert, "debug_image_out")
 	}
-	return parsedStep{name, raw, inert, h}, err
+	return parsedStep{t, raw, inert, h}, err
 }
 
 func lacksWindow(h handler) bool {
 	if wait, ok := h.(*waitFor); ok {
-		return wait.target == target{} && wait.Title == ""
+		return wait.window() == driver.Target{} && wait.Title == ""
 	}
 	act, _ := h.(action)
 	r, _ := act.request()
@@ -182,7 +183,7 @@ func (a runSteps) run(ctx context.Context, c *call) (Reply, error) {
 	done.WriteString(c.finish(ctx, &batch, a.WindowID))
 	if failed != nil {
 		r := desktop.AsRefusal(failed)
-		return Reply{}, r.Code.Errorf("step %d of %d (%s) failed and the rest did not run: %w\n%s", n, len(steps), steps[n-1].tool, r.Cause, &done)
+		return Reply{}, r.Code.Errorf("step %d of %d (%s) failed and the rest did not run: %w\n%s", n, len(steps), steps[n-1].tool.Name, r.Cause, &done)
 	}
 	return Reply{Text: done.String()}, nil
 }
@@ -195,13 +196,17 @@ func (c *call) finish(ctx context.Context, batch *driver.Batch, main desktop.Win
 
 // step runs one step of a batch as a call of its own, and says how it went.
 func (c *call) step(ctx context.Context, batch *driver.Batch, s parsedStep) (text string, err error) {
-	sub := c.subCall(s.tool, s.arguments)
+	sub := c.subCall(s.tool.Name, s.arguments)
 	defer func() { sub.publish(err) }()
-	if wait, ok := s.handler.(*waitFor); ok {
+	h, line, err := sub.pin(ctx, s.tool, s.handler, true)
+	if err != nil {
+		return "", err
+	}
+	if wait, ok := h.(*waitFor); ok {
 		sub.record.ReadOnly = true
 		return wait.wait(ctx, sub, batch)
 	}
-	act, _ := s.handler.(action)
+	act, _ := h.(action)
 	r, err := act.request()
 	if err != nil {
 		return "", err
@@ -210,7 +215,7 @@ func (c *call) step(ctx context.Context, batch *driver.Batch, s parsedStep) (tex
 	if err != nil {
 		return "", err
 	}
-	return sub.headline(r, out), nil
+	return sub.headline(r, out) + flag(line != "", "; in "+line), nil
 }
 
 // subCall returns the call for one step, whose record stands in for c's.
