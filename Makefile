@@ -83,6 +83,7 @@ node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
 bench: deps
+	@scripts/deps.sh bench
 	go test -run '^$$' -bench '$(RUN)' -benchtime 1x -timeout 60m ./bench
 
 docs:

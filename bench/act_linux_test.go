@@ -14,7 +14,7 @@ import (
 type stage struct {
 	probe   *testdesk.Probe
 	pad     *testdesk.Probe
-	agent   *testdesk.Agent
+	watch   *clock
 	rival   *peer.Driver
 	outline testdesk.Reply
 }
@@ -23,8 +23,8 @@ func newStage(b *testing.B, toolkit testdesk.Toolkit) stage {
 	b.Helper()
 	desk := testdesk.Start(b)
 	s := stage{probe: desk.Probe(toolkit, testdesk.ProbeOptions{Rows: 10}), pad: desk.Pad()}
-	s.agent, s.rival = desk.Deskhand().Connect(), peer.Start(b, desk)
-	s.outline = s.agent.Read(s.probe.ID, `button "Press"`)
+	s.watch, s.rival = &clock{b: b, agent: desk.Deskhand().Connect(), app: s.probe.PID()}, peer.Start(b, desk)
+	s.outline = s.watch.agent.Read(s.probe.ID, `button "Press"`)
 	return s
 }
 
@@ -32,8 +32,7 @@ func newStage(b *testing.B, toolkit testdesk.Toolkit) stage {
 func (s stage) ours(tool, element string, args testdesk.Args) (reply testdesk.Reply, took time.Duration) {
 	args["window_id"], args["element_index"] = s.probe.ID, s.outline.Index(element)
 	s.pause()
-	took = timed(func() { reply = s.agent.Do(tool, args) })
-	return reply, took
+	return s.watch.do(tool, args)
 }
 
 // theirs times a tool of the peer on an element, and checks its outcome. The
@@ -72,7 +71,7 @@ func BenchmarkClick(b *testing.B) {
 				want := s.probe.State().Presses + 1
 				return s.theirs("click", `button "Press"`, testdesk.Args{}, func(got testdesk.State) bool { return got.Presses == want })
 			})
-			compare(b, "Element click: "+string(toolkit), r, 4, 0)
+			compare(b, "Element click: "+string(toolkit), acting.add(s.watch.judge(r)), 4, 0)
 		})
 	}
 }
@@ -94,5 +93,5 @@ func BenchmarkType(b *testing.B) {
 		args := testdesk.Args{"text": text, "delivery_mode": "foreground"}
 		return s.theirs("type_text", `"Notes"`, args, func(got testdesk.State) bool { return got.Notes == text })
 	})
-	compare(b, "Type 200 characters: Chromium", r, 8, 0)
+	compare(b, "Type 200 characters: Chromium", acting.add(s.watch.judge(r)), 8, 0)
 }

@@ -1,12 +1,15 @@
 package bench
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deskhand/bench/peer"
 	"deskhand/internal/testdesk"
@@ -15,8 +18,22 @@ import (
 // BenchmarkToolList weighs the default tool list, which is in every prompt.
 func BenchmarkToolList(b *testing.B) {
 	desk := testdesk.Start(b)
-	ours, theirs := ourToolList(b, desk.Deskhand().Connect()), theirToolList(b, peer.Start(b, desk))
+	ours, theirs := toolList(b, desk.Deskhand().Connect().Session), toolList(b, peer.Start(b, desk).Session)
 	limit("Default tool list", "%.0f bytes", float64(ours), float64(theirs), 15_000)
+}
+
+// toolList returns the size of a server's tools as JSON.
+func toolList(b *testing.B, session *mcp.ClientSession) int {
+	b.Helper()
+	list, err := session.ListTools(b.Context(), nil)
+	if err != nil {
+		b.Fatal(err)
+	}
+	text, err := json.Marshal(list.Tools)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return len(text)
 }
 
 // BenchmarkStart times a new process until it has answered initialize, and its

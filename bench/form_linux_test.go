@@ -53,7 +53,7 @@ func BenchmarkForm(b *testing.B) {
 			form, pad := openForm(b, desk, toolkit), desk.Pad()
 			agent, rival := desk.Deskhand().Connect(), peer.Start(b, desk)
 			agent.Read(form.ID, "Field J")
-			serial := 0
+			serial, watch := 0, clock{b: b, agent: agent, app: form.PID()}
 			saved := func(title string) bool {
 				time.Sleep(300 * time.Millisecond)
 				defer pad.Activate()
@@ -61,9 +61,8 @@ func BenchmarkForm(b *testing.B) {
 			}
 			r := alternate(b, 3, func() time.Duration {
 				serial++
-				var reply testdesk.Reply
 				steps, title := order(serial, "textbox", testdesk.Args{})
-				took := timed(func() { reply = agent.Do("run_steps", testdesk.Args{"window_id": form.ID, "steps": steps}) })
+				reply, took := watch.do("run_steps", testdesk.Args{"window_id": form.ID, "steps": steps})
 				if !saved(title) {
 					b.Fatalf("the form is titled %q after:\n%s", form.Title(), reply.Text)
 				}
@@ -84,7 +83,7 @@ func BenchmarkForm(b *testing.B) {
 				}
 				return reply.Took, nil
 			})
-			compare(b, "Ten fields and a dialog in one call: "+string(toolkit), r, 5, 0)
+			compare(b, "Ten fields and a dialog in one call: "+string(toolkit), acting.add(watch.judge(r)), 5, 0)
 		})
 	}
 }

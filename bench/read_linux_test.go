@@ -107,13 +107,10 @@ func BenchmarkRead(b *testing.B) {
 			agent.Read(window.ID, a.landmark)
 			time.Sleep(time.Second) // Apps go on working for a moment after they show.
 			serial, ours, theirs := 0, witness{window: window}, witness{window: window}
-			var inApp []time.Duration
+			watch := clock{b: b, agent: agent, app: window.PID()}
 			r := alternate(b, 7, func() time.Duration {
-				var reply testdesk.Reply
 				word := a.change(b, desk, &serial)
-				before := cpuTime(b, window.PID())
-				took := timed(func() { reply = agent.Do("get_window_state", testdesk.Args{"window_id": window.ID}) })
-				inApp = append(inApp, cpuTime(b, window.PID())-before)
+				reply, took := watch.do("get_window_state", testdesk.Args{"window_id": window.ID})
 				if err := ours.check(reply.Text, word, reply.Images); err != nil {
 					b.Fatal(err)
 				}
@@ -123,9 +120,9 @@ func BenchmarkRead(b *testing.B) {
 				reply := rival.Call("get_window_state", window, nil)
 				return reply.Took, theirs.check(reply.Text, a.landmark, reply.Images)
 			})
+			r = observing.add(watch.judge(r))
 			races = append(races, r)
 			compare(b, "Tree and picture: "+a.name, r, 3, 30*time.Millisecond)
-			table = append(table, row{what: "… of which the app's own time", ours: ms(median(inApp))})
 		})
 	}
 	summarize("Tree and picture", races, 6)

@@ -14,32 +14,61 @@ import (
 
 // A row is one line of the table.
 type row struct {
-	what, ours, theirs, ratio, target string
-	met                               bool
+	what, ours, theirs, ratio, floor, target string
+	met                                      bool
 }
 
 var table []row
 
 func TestMain(m *testing.M) {
 	code := m.Run()
+	observing.summarize("Observing, all tools")
+	acting.summarize("Acting, all tools")
 	if len(table) > 0 {
 		load, _ := os.ReadFile("/proc/loadavg")
 		fmt.Printf("\nMedians, on %d cores with a load of %.4s.\n\n", runtime.NumCPU(), load)
-		fmt.Println("| Work | deskhand | cua-driver | Ratio | Target | Met |\n|---|--:|--:|--:|---|---|")
+		fmt.Println("| Work | deskhand | cua-driver | Ratio | Floor | Target | Met |\n|---|--:|--:|--:|--:|---|---|")
 		for _, r := range table {
 			verdict := map[bool]string{true: "yes", false: "**no**"}[r.met]
 			if r.target == "" {
 				verdict = ""
 			}
-			fmt.Println("|", strings.Join([]string{r.what, r.ours, r.theirs, r.ratio, r.target, verdict}, " | "), "|")
+			fmt.Println("|", strings.Join([]string{r.what, r.ours, r.theirs, r.ratio, r.floor, r.target, verdict}, " | "), "|")
 		}
 	}
 	os.Exit(code)
 }
 
 // A race holds the median times of both sides. theirs is zero if the peer did
-// not do the work.
-type race struct{ ours, theirs time.Duration }
+// not do the work. floor, if it was measured, is the part of ours that no driver
+// saves which asks the app the same over MCP; see [clock].
+type race struct{ ours, theirs, floor time.Duration }
+
+// A league is all the races of one kind in this run.
+type league []race
+
+var observing, acting league
+
+func (l *league) add(r race) race {
+	*l = append(*l, r)
+	return r
+}
+
+func (l *league) summarize(what string) {
+	if !summarize(what, *l, 10) {
+		return
+	}
+	var atFloor []race
+	slow := 0
+	for _, r := range *l {
+		if atFloor = append(atFloor, race{ours: cmp.Or(r.floor, r.ours), theirs: r.theirs}); r.theirs > 0 && r.ratio() < 3 {
+			slow++
+		}
+	}
+	mean, _ := geometricMean(atFloor)
+	table[len(table)-1].floor = fmt.Sprintf("%.1fx", mean)
+	table = append(table, row{what: "… of which under 3x", ours: fmt.Sprint(slow), target: "none", met: slow == 0})
+}
 
 func (r race) ratio() float64 { return float64(r.theirs) / float64(r.ours) }
 
@@ -67,7 +96,7 @@ func alternate(b *testing.B, rounds int, ours func() time.Duration, theirs func(
 	if 2*len(theirTimes) < rounds {
 		return race{ours: median(ourTimes)}
 	}
-	return race{median(ourTimes), median(theirTimes)}
+	return race{ours: median(ourTimes), theirs: median(theirTimes)}
 }
 
 func median(times []time.Duration) time.Duration {
@@ -91,6 +120,12 @@ func compare(b *testing.B, what string, r race, ratio float64, within time.Durat
 	if r.theirs > 0 {
 		line.theirs, line.ratio = ms(r.theirs), fmt.Sprintf("%.1fx", r.ratio())
 	}
+	if r.floor > 0 {
+		line.floor = ms(r.floor)
+	}
+	if r.floor > 0 && r.theirs > 0 {
+		line.floor += fmt.Sprintf(", %.1fx", float64(r.theirs)/float64(r.floor))
+	}
 	if r.theirs > 0 || within > 0 {
 		line.target = fmt.Sprintf("%gx", ratio)
 	}
@@ -100,20 +135,28 @@ func compare(b *testing.B, what string, r race, ratio float64, within time.Durat
 	table = append(table, line)
 }
 
-// summarize adds the geometric mean of the ratios of the races that the peer finished.
-func summarize(what string, races []race, target float64) {
-	races = slices.DeleteFunc(races, func(r race) bool { return r.theirs == 0 })
-	if len(races) < 2 {
-		return
-	}
-	mean := 1.0
+// geometricMean is that of the ratios of the n races that the peer finished.
+func geometricMean(races []race) (mean float64, n int) {
+	logs := 0.0
 	for _, r := range races {
-		mean *= math.Pow(r.ratio(), 1/float64(len(races)))
+		if r.theirs > 0 {
+			logs, n = logs+math.Log(r.ratio()), n+1
+		}
+	}
+	return math.Exp(logs / float64(n)), n
+}
+
+// summarize adds the geometric mean, and reports whether there were races enough.
+func summarize(what string, races []race, target float64) bool {
+	mean, n := geometricMean(races)
+	if n < 2 {
+		return false
 	}
 	table = append(table, row{
-		what:  fmt.Sprintf("**%s, geometric mean of %d**", what, len(races)),
+		what:  fmt.Sprintf("**%s, geometric mean of %d**", what, n),
 		ratio: fmt.Sprintf("%.1fx", mean), target: fmt.Sprintf("%gx", target), met: mean >= target,
 	})
+	return true
 }
 
 // limit adds a row whose target is an upper bound. format prints a figure with

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"testing"
@@ -30,7 +29,7 @@ func BenchmarkTasks(b *testing.B) {
 			desk := testdesk.Start(b)
 			job, agent := task.Start(desk), desk.Deskhand().Connect()
 			agent.Read(job.Window.ID, job.Ready)
-			ourList = ourToolList(b, agent)
+			ourList = toolList(b, agent.Session)
 			for _, reply := range []testdesk.Reply{
 				agent.Do("list_windows", nil),
 				agent.Do("get_window_state", testdesk.Args{"window_id": job.Window.ID}),
@@ -45,7 +44,7 @@ func BenchmarkTasks(b *testing.B) {
 			desk := testdesk.Start(b)
 			job, rival := task.Start(desk), peer.Start(b, desk)
 			desk.Deskhand().Connect().Read(job.Window.ID, job.Ready)
-			theirList = theirToolList(b, rival)
+			theirList = toolList(b, rival.Session)
 			var last peer.Reply
 			for _, last = range []peer.Reply{
 				rival.Call("list_windows", job.Window, testdesk.Args{"window_id": nil}),
@@ -112,34 +111,4 @@ func forPeer(task string, job testdesk.Job) (steps []testdesk.Args) {
 		}
 	}
 	return steps
-}
-
-func ourToolList(b *testing.B, agent *testdesk.Agent) int {
-	b.Helper()
-	list, err := agent.Session.ListTools(b.Context(), nil)
-	if err != nil {
-		b.Fatal(err)
-	}
-	return jsonSize(b, list.Tools)
-}
-
-// theirToolList counts only what a host passes to the model.
-func theirToolList(b *testing.B, rival *peer.Driver) int {
-	b.Helper()
-	var prompt struct {
-		Tools []struct{ Name, Description, InputSchema json.RawMessage }
-	}
-	if err := json.Unmarshal([]byte(rival.Tools), &prompt); err != nil {
-		b.Fatal(err)
-	}
-	return jsonSize(b, prompt.Tools)
-}
-
-func jsonSize(b *testing.B, v any) int {
-	b.Helper()
-	text, err := json.Marshal(v)
-	if err != nil {
-		b.Fatal(err)
-	}
-	return len(text)
 }

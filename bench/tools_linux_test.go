@@ -3,213 +3,261 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
-	"image"
 	"maps"
-	"slices"
+	"math"
 	"strings"
 	"testing"
 	"time"
 
 	"deskhand/bench/peer"
+	"deskhand/e2e/mockdsh"
 	"deskhand/internal/testdesk"
 )
 
-// A job is one use of a tool on a probe.
+// A job is one use of a tool on a window.
 type job struct {
 	name, tool string
+	acts       bool
 	element    string // its line in the outline, from its role on
 	args       testdesk.Args
+	turns      []testdesk.Args // are added to args one after the other, so that each round changes something
+	peerArgs   testdesk.Args   // if not nil, the peer's words for args
 	windowless bool
 	oursAlone  bool // the peer has no such tool
-	prepare    func()
-	// done judges an action by the app, and a read by its reply.
-	done func(text string, pictures int) bool
+	// prepare runs before each round, and returns what judges it: an action by the
+	// app, and a read by its reply.
+	prepare func() judge
 }
 
-// A toolBench is a probe and the three ways to reach it.
+type judge func(text string, pictures int) bool
+
+// A subject is an app, and the jobs for it once it is open.
+type subject struct {
+	name string
+	open func(*testdesk.Desk, *testdesk.Agent) (testdesk.Window, []job)
+}
+
+// A toolBench is a window, the four ways to reach it and the job at hand.
 type toolBench struct {
 	*testing.B
-	probe, pad *testdesk.Probe
-	hand       *testdesk.Deskhand
-	agent      *testdesk.Agent
-	rival      *peer.Driver
-	outline    testdesk.Reply
-	acting     bool
+	job
+	turn int
+
+	window testdesk.Window
+	pad    *testdesk.Probe
+	hand   *testdesk.Deskhand
+	agent  *testdesk.Agent
+	plugin *mockdsh.Host
+	rival  *peer.Driver
 }
 
-func (t toolBench) ready(j job) testdesk.Args {
-	if j.prepare != nil {
-		j.prepare()
-	}
+const (
+	rounds = 3
+	// thought stands for a model's time between two calls. It is longer than
+	// deskhand goes on watching a window that changes.
+	thought = 550 * time.Millisecond
+)
+
+// round times one call, which comes after a read and a pause as an agent's does.
+// It fails if the call did not do its work.
+func (t *toolBench) round(pause time.Duration, call func(testdesk.Args) (text string, pictures int, took time.Duration)) (time.Duration, error) {
+	done := t.prepare()
 	t.pad.Activate()
-	t.probe.Forget()
-	if time.Sleep(100 * time.Millisecond); t.acting {
-		time.Sleep(400 * time.Millisecond) // A click that follows another sooner would have to wait, so as not to be a double click.
-	}
 	args := testdesk.Args{}
-	if !j.windowless {
-		args["window_id"] = t.probe.ID
+	if !t.windowless {
+		args["window_id"] = t.window.ID
+		if read := t.agent.Do("get_window_state", testdesk.Args{"window_id": t.window.ID, "capture_mode": "ax"}); t.element != "" {
+			args["element_index"] = read.Index(t.element)
+		}
 	}
-	maps.Copy(args, j.args)
-	return args
-}
-
-func (t toolBench) ours(j job, call func(testdesk.Args) (text string, pictures int)) time.Duration {
-	args := t.ready(j)
-	if j.element != "" {
-		args["element_index"] = t.outline.Index(j.element)
+	if maps.Copy(args, t.args); len(t.turns) > 0 {
+		maps.Copy(args, t.turns[t.turn%len(t.turns)])
 	}
-	var text string
-	var pictures int
-	took := timed(func() { text, pictures = call(args) })
-	if !j.done(text, pictures) {
-		t.Fatalf("%s did not do its work: %s\nThe app logged %v", j.name, text, t.probe.Events())
+	if strings.Contains(t.tool, "click") || t.tool == "drag" {
+		pause = thought // A click that follows another sooner would have to wait, so as not to be a double click.
 	}
-	return took
+	time.Sleep(pause)
+	text, pictures, took := call(args)
+	for end := time.Now().Add(500 * time.Millisecond); !done(text, pictures); time.Sleep(50 * time.Millisecond) {
+		if !t.acts || time.Now().After(end) {
+			return 0, fmt.Errorf("%s did not do its work: %s", t.name, text)
+		}
+	}
+	t.turn++
+	return took, nil
 }
 
-func (t toolBench) overMCP(j job) time.Duration {
-	return t.ours(j, func(args testdesk.Args) (string, int) {
-		reply := t.agent.Do(j.tool, args)
-		return reply.Text, len(reply.Images)
-	})
+// ours returns the median of a route to deskhand.
+func (t *toolBench) ours(pause time.Duration, call func(testdesk.Args) (string, int, time.Duration)) time.Duration {
+	times := make([]time.Duration, rounds)
+	for i := range times {
+		var err error
+		if times[i], err = t.round(pause, call); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return median(times)
 }
 
-func (t toolBench) fromShell(j job) time.Duration {
-	return t.ours(j, func(args testdesk.Args) (string, int) {
-		text, _ := json.Marshal(args) // They are plain values.
-		out := t.hand.Run("call", j.tool, string(text)).Stdout
-		return out, strings.Count(out, "\npicture: ")
-	})
+func (t *toolBench) fromShell(args testdesk.Args) (text string, pictures int, took time.Duration) {
+	encoded, _ := json.Marshal(args) // They are plain values.
+	took = timed(func() { text = t.hand.Run("call", t.tool, string(encoded)).Stdout })
+	return text, strings.Count(text, "\npicture: "), took
 }
 
-// theirs lets the peer take the foreground if it cannot do the job without.
-func (t toolBench) theirs(j job, foreground *bool) (time.Duration, error) {
+// pluginAction returns computer_use's action for the job, or "" if it has none.
+func (t *toolBench) pluginAction() string {
+	if t.args["capture_mode"] != nil {
+		return ""
+	}
+	return map[string]string{
+		"list_windows": "windows", "get_window_state": "observe", "click": "click", "type_text": "type", "press_key": "key", "scroll": "scroll",
+	}[t.tool]
+}
+
+func (t *toolBench) throughPlugin(args testdesk.Args) (text string, pictures int, took time.Duration) {
+	const mostPixels = 640_000 // of a picture that DSH takes
+	size := t.window.Bounds().Size()
+	scale := min(1, math.Sqrt(mostPixels/float64(size.X*size.Y)))
+	worded := testdesk.Args{"action": t.pluginAction()}
+	for name, value := range args {
+		switch number, _ := value.(int); name {
+		case "window_id":
+			worded["windowId"], worded["pid"] = value, t.window.PID()
+		case "element_index":
+			worded["elementToken"] = fmt.Sprint(value)
+		case "x", "y":
+			worded[name] = float64(number) * scale
+		default:
+			worded[name] = value
+		}
+	}
+	var result mockdsh.Result
+	took = timed(func() { result = t.plugin.Call("computer_use", worded) })
+	return result.Text + result.Error, min(len(result.Picture), 1), took
+}
+
+// theirs returns a round of the peer. Once that has failed it does as its replies
+// advise: it takes the foreground, or more time for a tree. The read that it needs for tokens and pixels is not timed.
+func (t *toolBench) theirs() func() (time.Duration, error) {
 	var read peer.Reply
-	if j.element != "" || j.tool == "zoom" || t.acting {
-		read = t.rival.Call("get_window_state", t.probe.Window, nil)
-	}
-	args := t.ready(j)
-	if _, name, ok := strings.Cut(j.element, " "); ok {
-		args["element_token"] = read.Token(name)
-	}
-	if *foreground {
-		args["delivery_mode"] = "foreground"
-	}
-	if !j.windowless {
-		args["pid"] = t.probe.PID()
-	}
-	reply := t.rival.Send(j.tool, args)
-	time.Sleep(50 * time.Millisecond)
-	if !reply.IsError && j.done(reply.Text+string(reply.Structured), len(reply.Images)) {
-		return reply.Took, nil
-	}
-	*foreground = t.acting
-	return 0, fmt.Errorf("%s: %s", j.name, reply.Text)
-}
-
-// race adds a row for each job, and returns the races of those that the peer has.
-func (t toolBench) race(jobs []job) (races []race) {
-	const rounds = 3
-	for _, j := range jobs {
-		var shell []time.Duration
-		foreground := false
-		r := alternate(t.B, rounds, func() time.Duration {
-			shell = append(shell, t.fromShell(j))
-			return t.overMCP(j)
-		}, func() (time.Duration, error) {
-			if j.oursAlone {
-				return 0, nil
-			}
-			return t.theirs(j, &foreground)
-		})
-		compare(t.B, fmt.Sprintf("%s: %s", j.name, t.probe.Toolkit), r, 3, 0)
-		line := &table[len(table)-1]
-		if line.ours += " (shell " + ms(median(shell[1:])) + ")"; j.oursAlone {
-			line.theirs = ""
-		}
-		races = append(races, r)
-	}
-	return races
-}
-
-func (t toolBench) reads() []job {
-	has := func(want string) func(string, int) bool {
-		return func(text string, _ int) bool { return strings.Contains(text, want) }
-	}
-	pictured := func(_ string, pictures int) bool { return pictures == 1 }
-	jobs := []job{
-		{name: "Outline alone", tool: "get_window_state", args: testdesk.Args{"capture_mode": "ax"}, done: has("Agree")},
-		{name: "Picture alone", tool: "get_window_state", args: testdesk.Args{"capture_mode": "vision"}, done: pictured},
-		{name: "Query", tool: "get_window_state", args: testdesk.Args{"query": "Agree"}, done: has("Agree")},
-		{name: "`zoom`", tool: "zoom", args: testdesk.Args{"x1": 20, "y1": 20, "x2": 300, "y2": 200}, done: pictured},
-		{name: "`wait_for`", tool: "wait_for", args: testdesk.Args{"text": "Agree"}, oursAlone: true, done: has("Agree")},
-	}
-	if t.probe.Toolkit == testdesk.Chromium {
-		return append(jobs, job{name: "`page` text", tool: "page", args: testdesk.Args{"action": "get_text"}, done: has("Agree")})
-	}
-	for _, tool := range [][2]string{
-		{"list_windows", fmt.Sprint(t.probe.ID)}, {"get_accessibility_tree", fmt.Sprint(t.probe.PID())},
-		{"list_apps", "Mousepad"}, {"get_screen_size", "1920"}, {"get_cursor_position", "x"},
-	} {
-		jobs = append(jobs, job{name: "`" + tool[0] + "`", tool: tool[0], windowless: true, done: has(tool[1])})
-	}
-	return jobs
-}
-
-func (t toolBench) actions() []job {
-	p := t.probe
-	logged := func(kind, subject string) func(string, int) bool {
-		return func(string, int) bool {
-			p.State()
-			return slices.ContainsFunc(p.Events(kind), func(e testdesk.Event) bool { return e.Widget == subject || e.Value == subject })
+	unhurried := testdesk.Args{"timeout_ms": 15_000, "max_elements": 5000}
+	if _, name, _ := strings.Cut(t.element, " "); t.acts || t.tool == "zoom" {
+		if read = t.rival.Call("get_window_state", t.window, nil); read.Token(name) == "" {
+			read = t.rival.Call("get_window_state", t.window, unhurried)
 		}
 	}
-	named := func(want string) func(string, int) bool {
-		return func(string, int) bool { return p.State().Name == want }
+	var more testdesk.Args
+	call := func(args testdesk.Args) (string, int, time.Duration) {
+		if t.peerArgs != nil {
+			args = maps.Clone(t.peerArgs)
+			args["window_id"] = t.window.ID
+		}
+		if _, name, ok := strings.Cut(t.element, " "); ok {
+			delete(args, "element_index")
+			args["element_token"] = read.Token(name)
+		}
+		if maps.Copy(args, more); !t.windowless {
+			args["pid"] = t.window.PID()
+		}
+		reply := t.rival.Send(t.tool, args)
+		return reply.Text + string(reply.Structured), len(reply.Images), reply.Took
 	}
-	fill := func(text string) func() {
-		return func() { p.SetText("name", text); p.FocusWidget("name") }
+	return func() (time.Duration, error) {
+		took, err := t.round(t.pause(), call)
+		switch {
+		case err == nil || more != nil:
+			return took, err
+		case t.tool == "get_window_state":
+			more = unhurried
+		case t.acts && t.tool != "invoke_menu":
+			more = testdesk.Args{"delivery_mode": "foreground"}
+		}
+		return t.round(t.pause(), call)
 	}
-	button, canvas, list := testdesk.Middle(p.Where("button")), p.Where("canvas").Min.Add(image.Pt(10, 10)), testdesk.Middle(p.Where("list"))
-	scrolled, wheel := 0, testdesk.Args{"x": list.X, "y": list.Y, "amount": 1}
-	toAndFro := func() {
-		scrolled = p.State().Scroll
-		wheel["direction"] = map[bool]string{true: "up", false: "down"}[scrolled > 0]
-	}
-	const name = `textbox "Name"`
-	jobs := []job{
-		{name: "Pixel click", tool: "click", args: testdesk.Args{"x": button.X, "y": button.Y}, done: logged("click", "button")},
-		{name: "`double_click`", tool: "double_click", args: testdesk.Args{"x": canvas.X, "y": canvas.Y},
-			prepare: func() { time.Sleep(400 * time.Millisecond) }, done: logged("double_click", "canvas")},
-		{name: "`press_key`", tool: "press_key", args: testdesk.Args{"key": "x"}, prepare: fill(""), done: named("x")},
-		{name: "`hotkey`", tool: "hotkey", args: testdesk.Args{"keys": []string{"ctrl", "a"}}, prepare: fill("old"), done: logged("key_down", "a")},
-		{name: "`type_text`, 20 characters", tool: "type_text", element: name, args: testdesk.Args{"text": "Ada Lovelace, London"}, prepare: fill(""), done: named("Ada Lovelace, London")},
-		{name: "`set_value`", tool: "set_value", element: name, args: testdesk.Args{"value": "new"}, prepare: fill("old"), done: named("new")},
-		{name: "`scroll`", tool: "scroll", args: wheel, prepare: toAndFro, done: func(string, int) bool { return p.State().Scroll != scrolled }},
-		{name: "`drag`", tool: "drag", args: testdesk.Args{"from_x": canvas.X, "from_y": canvas.Y, "to_x": canvas.X + 40, "to_y": canvas.Y + 10}, done: logged("drag", "canvas")},
-	}
-	if p.Toolkit != testdesk.Chromium {
-		jobs = append(jobs, job{name: "`invoke_menu`", tool: "invoke_menu", args: testdesk.Args{"path": []string{"File", "Recent", "First"}}, done: logged("menu", "First")})
-	}
-	return jobs
 }
 
-// BenchmarkTools times the other tools that read or act, through MCP and from a
-// shell, while the person has the focus.
+// pause is the same for both drivers. Reads gain nothing from a short one, since
+// their window stays as it is.
+func (t *toolBench) pause() time.Duration {
+	if t.acts {
+		return thought
+	}
+	return brief
+}
+
+const brief = 50 * time.Millisecond
+
+// race runs the job and adds its row.
+func (t *toolBench) race(app string) race {
+	watch := clock{b: t.B, agent: t.agent}
+	if !t.windowless {
+		watch.app = t.window.PID()
+	}
+	r := race{ours: t.ours(t.pause(), func(args testdesk.Args) (string, int, time.Duration) {
+		reply, took := watch.do(t.tool, args)
+		return reply.Text, len(reply.Images), took
+	})}
+	others := "shell " + ms(t.ours(brief, t.fromShell))
+	if t.pluginAction() != "" {
+		others += ", DSH " + ms(t.ours(brief, t.throughPlugin))
+	}
+	if !t.oursAlone {
+		r.theirs = t.peerMedian()
+	}
+	league := &observing
+	if t.acts {
+		league = &acting
+	}
+	r = league.add(watch.judge(r))
+	compare(t.B, t.name+": "+app, r, 3, 0)
+	line := &table[len(table)-1]
+	if line.ours += " (" + others + ")"; t.oursAlone {
+		line.theirs = ""
+	}
+	return r
+}
+
+// peerMedian is zero if the peer fails in most rounds.
+func (t *toolBench) peerMedian() time.Duration {
+	var times []time.Duration
+	for round, failures := t.theirs(), 0; len(times) < rounds; {
+		took, err := round()
+		if err == nil {
+			times = append(times, took)
+		} else if failures++; 2*failures > rounds {
+			t.Logf("cua-driver failed: %.300v", err)
+			return 0
+		}
+	}
+	return median(times)
+}
+
+// BenchmarkTools times each tool that reads or acts, through MCP, from a shell and
+// through the DSH plugin, while the person has the focus.
 func BenchmarkTools(b *testing.B) {
-	var reads, actions []race
-	for _, toolkit := range []testdesk.Toolkit{testdesk.GTK3, testdesk.Chromium} {
-		b.Run(string(toolkit), func(b *testing.B) {
+	var informed []race // of actions, each with the read that the peer needs to see its effect
+	for _, s := range append(probeSubjects(), appSubjects()...) {
+		b.Run(s.name, func(b *testing.B) {
 			desk := testdesk.Start(b)
-			t := toolBench{B: b, probe: desk.Probe(toolkit, testdesk.ProbeOptions{Rows: 40}), pad: desk.Pad(), hand: desk.Deskhand(), rival: peer.Start(b, desk)}
-			t.agent = t.hand.Connect()
-			t.outline = t.agent.Read(t.probe.ID, `button "Press"`)
-			reads = append(reads, t.race(t.reads())...)
-			t.acting = true
-			actions = append(actions, t.race(t.actions())...)
+			t := toolBench{hand: desk.Deskhand(), rival: peer.Start(b, desk)}
+			t.agent, t.plugin = t.hand.Connect(), mockdsh.Start(b, t.hand, mockdsh.Options{})
+			window, jobs := s.open(desk, t.agent)
+			t.window, t.pad = window, desk.Pad()
+			var peerRead time.Duration
+			for _, j := range jobs {
+				b.Run(strings.Trim(j.name, "`"), func(b *testing.B) {
+					t := t
+					t.B, t.job, t.agent, t.rival = b, j, t.agent.For(b), t.rival.For(b)
+					switch r := t.race(s.name); {
+					case j.args["capture_mode"] == "ax":
+						peerRead = r.theirs
+					case j.acts && r.theirs > 0 && peerRead > 0:
+						informed = append(informed, race{ours: r.ours, theirs: r.theirs + peerRead})
+					}
+				})
+			}
 		})
 	}
-	summarize("Other reads", reads, 10)
-	summarize("Other actions", actions, 10)
+	summarize("These actions, if cua-driver then reads the outline to see their effect", informed, 10)
 }

@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,18 +15,15 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deskhand/internal/testdesk"
 )
 
-// A Driver is cua-driver in a Node.js process of its own. It takes one call at a time.
+// A Driver is an MCP client of cua-driver, which takes one call at a time.
 type Driver struct {
-	Tools string // its tool list, as JSON
-	Cmd   *exec.Cmd
-
+	Session *mcp.ClientSession
 	tb      testing.TB
-	calls   io.Writer
-	replies *json.Decoder
 }
 
 // A Reply is the result of one of the peer's tools.
@@ -34,8 +32,7 @@ type Reply struct {
 	Images     [][]byte // encoded
 	IsError    bool
 	Structured json.RawMessage
-	// Took is measured inside the peer's process, so it holds no transport.
-	Took time.Duration
+	Took       time.Duration // as the client saw it
 }
 
 func folder() string { return filepath.Join(testdesk.Module(), "bench", "peer") }
@@ -69,46 +66,12 @@ func Start(tb testing.TB, desk *testdesk.Desk) *Driver {
 	}
 	cmd := desk.Command("node", filepath.Join(folder(), "host.mjs"))
 	cmd.Env = append(cmd.Env, "CUA_DRIVER_RS_TELEMETRY_ENABLED=0", "DO_NOT_TRACK=1")
-	calls, err := cmd.StdinPipe()
-	if err != nil {
-		tb.Fatal(err)
-	}
-	replies, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		tb.Fatal(err)
-	}
-	d := &Driver{Cmd: cmd, tb: tb, calls: calls, replies: json.NewDecoder(replies)}
-	tb.Cleanup(func() {
-		defer d.watchdog().Stop()
-		_ = calls.Close()
-		_ = cmd.Wait()
-	})
-	d.Tools = d.receive().Text
-	return d
+	cmd.Stderr = io.Discard
+	return &Driver{testdesk.Connect(tb, "bench", cmd).Session, tb}
 }
 
 // For returns the same driver bound to another test, such as a subtest.
-func (d *Driver) For(tb testing.TB) *Driver {
-	view := *d
-	view.tb = tb
-	return &view
-}
-
-func (d *Driver) watchdog() *time.Timer {
-	return time.AfterFunc(2*testdesk.Patience, func() { _ = d.Cmd.Process.Kill() })
-}
-
-func (d *Driver) receive() (reply Reply) {
-	d.tb.Helper()
-	defer d.watchdog().Stop()
-	if err := d.replies.Decode(&reply); err != nil {
-		d.tb.Fatalf("cua-driver gave no reply: %v", err)
-	}
-	return reply
-}
+func (d *Driver) For(tb testing.TB) *Driver { return &Driver{d.Session, tb} }
 
 // Call calls a tool on a window, and returns the reply, which may be an error.
 // It adds the pid and window_id that the peer wants.
@@ -122,10 +85,24 @@ func (d *Driver) Call(tool string, w testdesk.Window, args testdesk.Args) Reply 
 // Send calls a tool with exactly these arguments.
 func (d *Driver) Send(tool string, args testdesk.Args) Reply {
 	d.tb.Helper()
-	if err := json.NewEncoder(d.calls).Encode(map[string]any{"tool": tool, "args": args}); err != nil {
-		d.tb.Fatal(err)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testdesk.Patience)
+	defer cancel()
+	start := time.Now()
+	result, err := d.Session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
+	if err != nil {
+		d.tb.Fatalf("cua-driver gave no reply: %v", err)
 	}
-	return d.receive()
+	reply := Reply{Took: time.Since(start), IsError: result.IsError}
+	reply.Structured, _ = json.Marshal(result.StructuredContent) // It came as JSON.
+	for _, block := range result.Content {
+		switch block := block.(type) {
+		case *mcp.TextContent:
+			reply.Text += block.Text
+		case *mcp.ImageContent:
+			reply.Images = append(reply.Images, block.Data)
+		}
+	}
+	return reply
 }
 
 // Token returns the element_token of the first numbered row that contains text,

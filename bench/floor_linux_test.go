@@ -1,0 +1,48 @@
+package bench
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"deskhand/internal/testdesk"
+)
+
+// A clock times calls over MCP, and finds the floor of each: the CPU time that the
+// app's main thread took meanwhile, and an MCP ping, which deskhand answers without
+// its daemon. The app's other threads and processes and the X server are left out.
+type clock struct {
+	b      *testing.B
+	agent  *testdesk.Agent
+	app    int // its pid, or 0 for a call that asks no app
+	floors []time.Duration
+}
+
+func (c *clock) appTime() (ran time.Duration) {
+	if c.app != 0 {
+		scan(c.b, fmt.Sprintf("/proc/%d/schedstat", c.app), &ran)
+	}
+	return ran
+}
+
+// do times a call that must not be refused.
+func (c *clock) do(tool string, args testdesk.Args) (reply testdesk.Reply, took time.Duration) {
+	c.b.Helper()
+	before := c.appTime()
+	took = timed(func() { reply = c.agent.Do(tool, args) })
+	inApp := c.appTime() - before
+	time.Sleep(20 * time.Millisecond) // The call, too, found both processes asleep.
+	ping := timed(func() {
+		if err := c.agent.Session.Ping(c.b.Context(), nil); err != nil {
+			c.b.Fatal(err)
+		}
+	})
+	c.floors = append(c.floors, min(inApp+ping, took))
+	return reply, took
+}
+
+// judge gives a race the median floor of the calls so far, and starts anew.
+func (c *clock) judge(r race) race {
+	r.floor, c.floors = median(c.floors), nil
+	return r
+}
