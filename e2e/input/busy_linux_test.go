@@ -15,21 +15,25 @@ import (
 	"deskhand/internal/testdesk"
 )
 
-// toil types and clicks in the pad far faster than anyone could, until ctx ends.
-func (s scene) toil(ctx context.Context) (keys string, clicks int) {
-	person, middle, random := s.Person(), testdesk.Middle(s.pad.Bounds()), rand.New(rand.NewPCG(3, 4))
-	var typed strings.Builder
-	for ; ctx.Err() == nil; time.Sleep(15 * time.Millisecond) {
-		if random.IntN(4) > 0 {
+// toil types and clicks all over the pad, faster than anyone could, until ctx ends.
+// It returns what it did: each key, and a pair of brackets for each click.
+func toil(ctx context.Context, person *testdesk.Person, area image.Rectangle) string {
+	const beat = 20 * time.Millisecond
+	random := rand.New(rand.NewPCG(3, 4))
+	var done strings.Builder
+	for ; ctx.Err() == nil; time.Sleep(beat) {
+		if random.IntN(3) > 0 {
 			key := string(rune('0' + random.IntN(10)))
 			person.Type(key)
-			typed.WriteString(key)
-		} else {
-			person.Click(middle.Add(image.Pt(clicks%5*25-50, 0)))
-			clicks++
+			done.WriteString(key)
+			continue
 		}
+		release := person.HoldButton(area.Min.Add(image.Pt(random.IntN(area.Dx()), random.IntN(area.Dy()))), 1)
+		time.Sleep(beat + time.Duration(random.Int64N(int64(beat))))
+		release()
+		done.WriteString("()")
 	}
-	return typed.String(), clicks
+	return done.String()
 }
 
 // rounds makes 1,080 actions, with six toolkits under two window managers.
@@ -67,33 +71,49 @@ func (s scene) round(p *testdesk.Probe) {
 	}
 }
 
+// busily runs rounds on a window that lies under the pad, with its menus and dialogs,
+// while the person toils there.
+func (s scene) busily(p *testdesk.Probe, rounds int) {
+	s.t.Helper()
+	s.pad.Resize(p.Bounds().Size())
+	s.pad.Move(p.Bounds().Min.Add(image.Pt(5, 5)))
+	s.pad.SetText("notes", "")
+	s.personWorks()
+	s.pad.Forget()
+	ctx, stop := context.WithCancel(s.t.Context())
+	person, area := s.Person().Unstoppable(), s.pad.Bounds().Inset(30)
+	did := make(chan string, 1)
+	go func() { defer close(did); did <- toil(ctx, person, area) }()
+	defer func() { stop(); <-did }()
+	for range rounds {
+		s.round(p)
+	}
+	stop()
+	want := <-did
+	clicks := strings.Count(want, "(")
+	s.t.Logf("the person pressed %d keys and clicked %d times", len(want)-2*clicks, clicks)
+	testdesk.EventuallyEqual(s.t, "where the person's window differs from what they did", "", func() string {
+		return difference(received(s.pad), want)
+	})
+}
+
+// difference shows where two texts part, or nothing if they are equal.
+func difference(got, want string) string {
+	if got == want {
+		return ""
+	}
+	i := 0
+	for i < min(len(got), len(want)) && got[i] == want[i] {
+		i++
+	}
+	i = max(0, i-8)
+	return fmt.Sprintf("%d events for %d; from number %d on, %.30s for %.30s", len(got), len(want), i, got[i:], want[i:])
+}
+
 func TestABusyPersonLosesNothingInAThousandActions(t *testing.T) {
 	for _, manager := range []string{testdesk.Openbox, testdesk.Xfwm} {
 		t.Run(strings.Fields(manager)[0], func(t *testing.T) {
-			newScene(t, sandbox.Options{WindowManager: manager}).each(toolkits, func(s scene, p *testdesk.Probe) {
-				p.Move(s.pad.Bounds().Min.Sub(image.Pt(260, 0))) // A dialog then opens under the person's pointer.
-				s.pad.SetText("notes", "")
-				ctx, stop := context.WithCancel(s.t.Context())
-				var keys string
-				var clicks int
-				done := make(chan struct{})
-				go func() { defer close(done); keys, clicks = s.toil(ctx) }()
-				defer func() { stop(); <-done }()
-				for range rounds {
-					s.round(p)
-				}
-				stop()
-				<-done
-				s.t.Logf("the person pressed %d keys and clicked %d times", len(keys), clicks)
-				got := func() string {
-					s.pad.State()
-					return fmt.Sprint(len(s.pad.Keys()), " keys, ", len(s.pad.Events("button_down")), " presses, ", len(s.pad.Events("button_up")), " releases")
-				}
-				testdesk.EventuallyEqual(s.t, "what the person's window got", fmt.Sprint(len(keys), " keys, ", clicks, " presses, ", clicks, " releases"), got)
-				if strings.Join(s.pad.Keys(), "") != keys {
-					s.t.Error("the person's keys came in another order")
-				}
-			})
+			newScene(t, sandbox.Options{WindowManager: manager}).each(toolkits, func(s scene, p *testdesk.Probe) { s.busily(p, rounds) })
 		})
 	}
 }

@@ -14,24 +14,27 @@ func TestTextIsExactWhateverThePersonsKeyboard(t *testing.T) {
 	newScene(t).each(toolkits, func(s scene, p *testdesk.Probe) {
 		for _, c := range []struct {
 			name, layout string
+			ends         string // the last event that prepare makes
 			prepare      func(*testdesk.Person) (undo func())
 		}{
-			{"AltGr", "de", nil},
-			{"NoLatin", "ru", nil},
-			{"SecondGroup", "us,ru -option grp:caps_toggle", func(person *testdesk.Person) func() {
+			{"AltGr", "de", "", nil},
+			{"NoLatin", "ru", "", nil},
+			{"SecondGroup", "us,ru -option grp:caps_toggle", "key_up", func(person *testdesk.Person) func() {
 				person.Press(nextGroup)
 				return func() { person.Press(nextGroup) }
 			}},
-			{"CapsLock", "us", func(person *testdesk.Person) func() {
+			{"CapsLock", "us", "key_up", func(person *testdesk.Person) func() {
 				person.Press(testdesk.KeyCapsLock)
 				return func() { person.Press(testdesk.KeyCapsLock) }
 			}},
-			{"HeldCtrl", "us", func(person *testdesk.Person) func() { return person.Hold(testdesk.KeyCtrl) }},
+			{"HeldCtrl", "us", "key_down", func(person *testdesk.Person) func() { return person.Hold(testdesk.KeyCtrl) }},
 		} {
 			s.run(c.name, func(s scene) {
 				s.Output("setxkbmap", append([]string{"-option", "", "-layout"}, strings.Fields(c.layout)...)...)
 				if c.prepare != nil {
-					defer c.prepare(s.Person())()
+					var undo func()
+					s.arrives(c.ends, func() { undo = c.prepare(s.Person()) })
+					defer s.arrives("key_up", undo)
 				}
 				p, seat, keymap := p.For(s.t), s.Seat(), s.keymap()
 				s.types(p, mixed)
@@ -46,6 +49,14 @@ func TestTextIsExactWhateverThePersonsKeyboard(t *testing.T) {
 		}
 		s.personWorks()
 	})
+}
+
+// arrives returns once the person's window has an event of their input.
+func (s scene) arrives(kind string, input func()) {
+	s.t.Helper()
+	s.pad.Forget()
+	input()
+	s.pad.Await(kind, "")
 }
 
 // keymap returns the symbols of the person's keys.

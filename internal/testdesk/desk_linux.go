@@ -78,12 +78,18 @@ func start(opts sandbox.Options) (*Desk, error) {
 	if err != nil {
 		return nil, err
 	}
-	x, err := box.DialX(context.Background())
-	if err == nil {
-		err = xtest.Init(x)
-	}
+	x, err := dial(box)
 	if err != nil {
 		_ = box.Close()
+		return nil, err
+	}
+	return &Desk{Desktop: box, X: x, Root: xproto.Setup(x).DefaultScreen(x).Root}, nil
+}
+
+// dial returns a connection that can fake input, and discards its events.
+func dial(box *sandbox.Desktop) (*xgb.Conn, error) {
+	x, err := box.DialX(context.Background())
+	if err != nil {
 		return nil, err
 	}
 	go func() {
@@ -91,7 +97,7 @@ func start(opts sandbox.Options) (*Desk, error) {
 			event, err = x.WaitForEvent()
 		}
 	}()
-	return &Desk{Desktop: box, X: x, Root: xproto.Setup(x).DefaultScreen(x).Root}, nil
+	return x, xtest.Init(x)
 }
 
 // For returns the same desktop bound to another test, such as a subtest.

@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
 )
@@ -24,6 +25,7 @@ const (
 // the server has the events, and may be called from any goroutine.
 type Person struct {
 	desk *Desk
+	x    *xgb.Conn
 	keys *xproto.GetKeyboardMappingReply
 }
 
@@ -33,7 +35,19 @@ func (d *Desk) Person() *Person {
 	setup := xproto.Setup(d.X)
 	keys, err := xproto.GetKeyboardMapping(d.X, setup.MinKeycode, byte(setup.MaxKeycode-setup.MinKeycode+1)).Reply()
 	d.check(err)
-	return &Person{d, keys}
+	return &Person{d, d.X, keys}
+}
+
+// Unstoppable returns a person whose input goes on while a program has grabbed the
+// server, as that of real devices does.
+func (p *Person) Unstoppable() *Person {
+	d := p.desk
+	d.tb.Helper()
+	x, err := dial(d.Desktop)
+	d.check(err)
+	d.tb.Cleanup(x.Close)
+	d.check(xtest.GrabControlChecked(x, true).Check())
+	return &Person{d, x, p.keys}
 }
 
 // Move moves the pointer to a point of the screen.
@@ -44,9 +58,14 @@ func (p *Person) Click(at image.Point) { p.ClickButton(at, 1) }
 
 // ClickButton clicks an X button: 2 is middle, 3 right, 4 and 5 the wheel.
 func (p *Person) ClickButton(at image.Point, button byte) {
+	p.HoldButton(at, button)()
+}
+
+// HoldButton presses an X button, and keeps it down until release is called.
+func (p *Person) HoldButton(at image.Point, button byte) (release func()) {
 	p.Move(at)
 	p.send(xproto.ButtonPress, button, at)
-	p.send(xproto.ButtonRelease, button, at)
+	return func() { p.send(xproto.ButtonRelease, button, at) }
 }
 
 // Type types characters that the layout has, plain or with Shift.
@@ -96,7 +115,7 @@ func (p *Person) find(key xproto.Keysym) (code byte, shifted bool) {
 }
 
 func (p *Person) send(kind, detail byte, at image.Point) {
-	if err := xtest.FakeInputChecked(p.desk.X, kind, detail, 0, p.desk.Root, int16(at.X), int16(at.Y), 0).Check(); err != nil {
+	if err := xtest.FakeInputChecked(p.x, kind, detail, 0, p.desk.Root, int16(at.X), int16(at.Y), 0).Check(); err != nil {
 		p.desk.tb.Errorf("the person's input failed: %v", err)
 	}
 }

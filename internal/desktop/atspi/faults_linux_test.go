@@ -17,11 +17,8 @@ import (
 	"deskhand/internal/testdesk"
 )
 
-func TestTwinWindowsAreNotConfused(t *testing.T) { tellTwinsApart(t, testdesk.GTK3, testdesk.Qt6) }
-
-func tellTwinsApart(t *testing.T, toolkits ...testdesk.Toolkit) {
-	t.Helper()
-	for _, toolkit := range toolkits {
+func TestTwinWindowsAreNotConfused(t *testing.T) {
+	for _, toolkit := range []testdesk.Toolkit{testdesk.GTK3, testdesk.GTK4, testdesk.Qt6} {
 		t.Run(string(toolkit), func(t *testing.T) {
 			desk := testdesk.Start(t)
 			a := desk.Probe(toolkit, testdesk.ProbeOptions{Title: "Twin"})

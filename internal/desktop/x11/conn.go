@@ -238,6 +238,11 @@ func explain(err error) error {
 // clientOf returns a number that all windows of one connection share.
 func (c *conn) clientOf(w xproto.Window) uint32 { return uint32(w) &^ c.setup.ResourceIdMask }
 
+// sameApp returns the test of whether a window shares its connection with w.
+func (c *conn) sameApp(w xproto.Window) func(xproto.Window) bool {
+	return func(other xproto.Window) bool { return c.clientOf(other) == c.clientOf(w) }
+}
+
 // helperWindow creates an unmapped, invisible window of one pixel, off the screen.
 func (c *conn) helperWindow() xproto.Window {
 	w := xproto.Window(c.newID())

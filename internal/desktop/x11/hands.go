@@ -50,6 +50,7 @@ type hands struct {
 	expiry   *time.Timer
 	relay    *relay
 	shield   *shield
+	gate     *gate
 }
 
 func (h *hands) start(ctx context.Context) error {
@@ -69,24 +70,33 @@ func (h *hands) start(ctx context.Context) error {
 	if _, err = sweep(ctx, c); err == nil {
 		h.name, err = c.atom(ctx, h.owner)
 	}
+	var gated *conn
+	if err == nil {
+		gated, err = connect(ctx, h.d.opts)
+	}
 	if err != nil {
 		c.close()
 		return err
 	}
 	if h.guard, err = startGuard(h.d.opts, h.owner); err != nil {
 		c.close()
+		gated.close()
 		return desktop.Unsupported.Errorf("the process that cleans up after a crash cannot start (%w), so no input is sent. Check that /proc is mounted", err)
 	}
 	h.c, h.clock, h.blank, h.leases = c, c.newClock(), c.blankCursor(), map[uint32]*lease{}
 	h.clicks = map[uint32]*clicks.History{}
 	xproto.SetSelectionOwner(c.x, h.clock, h.name, xproto.TimeCurrentTime)
 	h.sentry, h.shield = newSentry(h), newShield(h)
+	h.gate = newGate(gated, h.sentry, h.shield.free.raise)
 	h.relay, h.expiry = newRelay(c), time.AfterFunc(h.leaseFor, h.expire)
 	h.d.workers.Go(h.relay.run)
 	h.d.workers.Go(h.sentry.run)
 	h.d.workers.Go(h.shield.run)
+	h.d.workers.Go(h.gate.run)
 	h.d.workers.Go(func() {
 		<-c.lost
+		h.gate.timer.Stop()
+		gated.close()
 		_ = h.d.c.wire.Close() // Half a back end is of no use: the driver opens a new one.
 	})
 	return nil

@@ -75,8 +75,9 @@ func (d *Display) OpenInput(ctx context.Context, w desktop.Window, mode desktop.
 	}
 	in.presses, in.lease.open = h.clicks[in.lease.app], true
 	h.noteGuests()
-	if err := h.sentry.watch(ctx, in.lease, mode == desktop.Background && !cl.Active); err != nil {
+	if err := errors.Join(h.sentry.watch(ctx, in.lease, mode == desktop.Background && !cl.Active), h.gate.arm(ctx)); err != nil {
 		in.lease.open = false
+		h.gate.linger()
 		return nil, err
 	}
 	if mode == desktop.Background {
@@ -204,11 +205,12 @@ func (in *input) Close() error {
 		return nil
 	})
 	l.open, l.used = false, time.Now()
+	h.gate.linger()
 	if h.leases[l.app] != l {
 		return h.c.sync(ctx)
 	}
 	s := h.sentry
-	s.blame(l.app, in.mode == desktop.Background && s.home != l.window)
+	s.blame(l, in.mode == desktop.Background && s.home != l.window)
 	if h.c.clientOf(s.home) == l.app {
 		// The person's own window of this app needs its focus and devices back.
 		if menus, _ := h.menus(ctx, l); len(menus) == 0 || in.mode == desktop.Foreground {

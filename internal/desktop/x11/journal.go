@@ -61,12 +61,16 @@ type shift struct {
 	Unmanaged bool
 }
 
-// moveTo moves the frame past the window manager, which would otherwise be asked.
 func (s shift) moveTo(c *conn, to image.Point) {
-	xproto.ChangeWindowAttributes(c.x, s.Window, xproto.CwOverrideRedirect, []uint32{1})
-	c.place(s.Window, to)
-	if !s.Unmanaged {
-		xproto.ChangeWindowAttributes(c.x, s.Window, xproto.CwOverrideRedirect, []uint32{0})
+	c.pastManager(s.Window, s.Unmanaged, func() { c.place(s.Window, to) })
+}
+
+// pastManager moves a frame past the window manager, which would otherwise be asked.
+func (c *conn) pastManager(w xproto.Window, unmanaged bool, move func()) {
+	xproto.ChangeWindowAttributes(c.x, w, xproto.CwOverrideRedirect, []uint32{1})
+	move()
+	if !unmanaged {
+		xproto.ChangeWindowAttributes(c.x, w, xproto.CwOverrideRedirect, []uint32{0})
 	}
 }
 

@@ -72,6 +72,38 @@ func (c *conn) lineage(ctx context.Context, w xproto.Window) ([]xproto.Window, e
 	return path, nil
 }
 
+// framed returns the first known window in a child of the root, or zero. No window
+// manager puts an app's window deeper than into a wrapper in a frame.
+func (c *conn) framed(ctx context.Context, frame xproto.Window, known func(xproto.Window) bool) xproto.Window {
+	level := []xproto.Window{frame}
+	for depth := 0; ; depth++ {
+		if i := slices.IndexFunc(level, known); i >= 0 {
+			return level[i]
+		}
+		if depth == 2 {
+			return 0
+		}
+		trees := make([]xproto.QueryTreeCookie, len(level))
+		for i, w := range level {
+			trees[i] = xproto.QueryTree(c.x, w)
+		}
+		if c.sync(ctx) != nil {
+			return 0
+		}
+		level = nil
+		for _, cookie := range trees {
+			if tree, err := cookie.Reply(); err == nil {
+				level = append(level, tree.Children...)
+			}
+		}
+	}
+}
+
+// stack puts a child of the root directly above or below another.
+func (c *conn) stack(w xproto.Window, mode uint32, sibling xproto.Window) {
+	xproto.ConfigureWindow(c.x, w, xproto.ConfigWindowSibling|xproto.ConfigWindowStackMode, []uint32{uint32(sibling), mode})
+}
+
 // focusPath returns the lineage of the window that has the person's keyboard.
 func (c *conn) focusPath(ctx context.Context) ([]xproto.Window, error) {
 	focus, err := await(ctx, c, xproto.GetInputFocus(c.x).Reply)

@@ -31,6 +31,7 @@ type lease struct {
 	seat     *seat
 	believer xproto.Window // the window that was given the focus
 	open     bool          // an input is under way
+	tucked   bool          // its menus lie under other windows
 	used     time.Time
 }
 
@@ -223,8 +224,28 @@ func (h *hands) windowsOf(ctx context.Context, app uint32) ([]xproto.Window, err
 
 func (h *hands) end(ctx context.Context, l *lease) {
 	h.unseat(ctx, l)
+	h.untuck(ctx, l)
 	delete(h.leases, l.app)
 	h.sentry.dismiss(l.app)
+}
+
+// endDeparted ends the leases of apps that have quit, where one of the windows shows
+// that another app has their number now.
+func (h *hands) endDeparted(ctx context.Context, windows []xproto.Window) {
+	pids := map[*lease]func() int{}
+	for _, w := range windows {
+		if l := h.leases[h.c.clientOf(w)]; l != nil {
+			pids[l] = h.c.askPID(w)
+		}
+	}
+	if len(pids) == 0 || h.c.sync(ctx) != nil {
+		return
+	}
+	for l, pid := range pids {
+		if now := pid(); now != 0 && now != l.pid {
+			h.end(ctx, l)
+		}
+	}
 }
 
 // expire ends the leases that have run out, and after the last removes the seats.

@@ -96,6 +96,9 @@ func (in *input) pair() pair {
 // point makes the events of one step.
 func (in *input) point(ctx context.Context, cl client, events []desktop.PointerEvent) error {
 	h, c := in.h, in.h.c
+	if in.lease.tucked {
+		h.tuck(ctx, in.lease)
+	}
 	r, err := h.newReach(ctx, cl)
 	if err != nil {
 		return err

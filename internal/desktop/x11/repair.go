@@ -67,7 +67,7 @@ func (s *sentry) refocus(w xproto.Window) {
 // under the windows that covered the app before.
 func (s *sentry) keepStacking(o order) {
 	h, c := s.h, s.h.c
-	settled, calm := true, true
+	calm := true
 	for _, l := range h.leases {
 		suspects := slices.DeleteFunc(slices.Clone(o.stacking), func(w xproto.Window) bool {
 			return c.clientOf(w) != l.app || !s.suspect(w) || w == s.home
@@ -76,10 +76,8 @@ func (s *sentry) keepStacking(o order) {
 			continue
 		}
 		calm = false
-		mine := func(w xproto.Window) bool { return c.clientOf(w) == l.app }
-		for _, m := range restacking(s.stacking, o.stacking, l.window, mine) {
+		for _, m := range restacking(s.stacking, o.stacking, l.window, c.sameApp(l.window)) {
 			if m.window != s.home {
-				settled = false
 				c.restack(m)
 			}
 		}
@@ -90,13 +88,10 @@ func (s *sentry) keepStacking(o order) {
 		if time.Now().After(until) {
 			delete(s.suspects, w)
 		} else if !slices.Contains(o.stacking, w) {
-			settled, calm = false, false // The window manager is still taking it in.
+			calm = false // The window manager is still taking it in.
 		}
 	}
-	if settled {
-		s.intrusion = time.Time{}
-	}
-	if calm {
+	if s.homeApp = c.clientOf(s.home); calm {
 		s.stacking = o.stacking
 	}
 }

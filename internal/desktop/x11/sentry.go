@@ -18,8 +18,6 @@ const (
 	// Once the focus has been put back, it only has relapseFor to try again.
 	suspectFor = 2 * time.Second
 	relapseFor = 700 * time.Millisecond
-	// intrusionFor is the longest that the person's clicks wait for that to be undone.
-	intrusionFor = time.Second
 	// fromApp marks a request to the window manager as the app's own wish.
 	fromApp = 1
 )
@@ -36,25 +34,32 @@ type sentry struct {
 
 	// These are guarded by h.mu.
 	unfollow  func()
-	home      xproto.Window   // the person's window
-	homeFocus xproto.Window   // the part of it that has their keyboard
-	stacking  []xproto.Window // as the person left it
+	home      xproto.Window // the person's window
+	homeFocus xproto.Window // the part of it that has their keyboard
 
-	// The listener shares these.
-	mu        sync.Mutex
-	apps      map[uint32]time.Time // until when each is blamed
-	traps     map[xproto.Window]bool
-	fresh     []xproto.Window             // that have no trap yet
-	suspects  map[xproto.Window]time.Time // until when
-	intrusion time.Time                   // when a suspect came on top, until it is put back
-	newMenu   bool                        // a menu has opened whose grab was not yet looked into
-	grabbed   bool                        // someone holds the person's pointer
-	remapped  bool                        // the person's keymap has changed
+	// The listener and the gate share these.
+	mu       sync.Mutex
+	stacking []xproto.Window // as the person left it
+	homeApp  uint32
+	apps     map[uint32]charge
+	traps    map[xproto.Window]bool
+	fresh    []xproto.Window             // that have no trap yet
+	suspects map[xproto.Window]time.Time // until when
+	popped   bool                        // a blamed app has a menu that is not yet tucked
+	newMenu  bool                        // a menu has opened whose grab was not yet looked into
+	grabbed  bool                        // someone holds the person's pointer
+	remapped bool                        // the person's keymap has changed
+}
+
+// A charge says for how long an app is blamed, and which window of it got the input.
+type charge struct {
+	until  time.Time
+	opener xproto.Window
 }
 
 func newSentry(h *hands) *sentry {
 	s := &sentry{
-		h: h, wake: newSignal(), apps: map[uint32]time.Time{},
+		h: h, wake: newSignal(), apps: map[uint32]charge{},
 		traps: map[xproto.Window]bool{}, suspects: map[xproto.Window]time.Time{},
 	}
 	h.c.listen(s.note)
@@ -71,7 +76,7 @@ func (s *sentry) watch(ctx context.Context, l *lease, blame bool) error {
 		// Qt addresses its requests to those who follow the root itself.
 		s.unfollow = c.follow(c.root, xproto.EventMaskSubstructureNotify|xproto.EventMaskStructureNotify|xproto.EventMaskPropertyChange)
 	}
-	s.blame(l.app, blame)
+	s.blame(l, blame)
 	windows, err := s.h.windowsOf(ctx, l.app)
 	if err != nil {
 		return err
@@ -82,13 +87,26 @@ func (s *sentry) watch(ctx context.Context, l *lease, blame bool) error {
 	return s.review(ctx)
 }
 
-func (s *sentry) blame(app uint32, blame bool) {
+func (s *sentry) blame(l *lease, blame bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.apps[app] = time.Time{}
+	s.apps[l.app] = charge{}
 	if blame {
-		s.apps[app] = time.Now().Add(blameFor)
+		s.apps[l.app] = charge{time.Now().Add(blameFor), l.window}
 	}
+}
+
+// blameList returns the person's stacking, and a window of each blamed app that they
+// are not working in. In that one, a new menu may be their own.
+func (s *sentry) blameList() (stacking, openers []xproto.Window) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for app, charge := range s.apps {
+		if app != s.homeApp && s.blamed(charge.opener) {
+			openers = append(openers, charge.opener)
+		}
+	}
+	return s.stacking, openers
 }
 
 func (s *sentry) dismiss(app uint32) {
@@ -114,7 +132,7 @@ func (s *sentry) dismiss(app uint32) {
 func (s *sentry) standDown() {
 	if s.unfollow != nil {
 		s.unfollow()
-		s.unfollow, s.home, s.homeFocus, s.stacking = nil, 0, 0, nil
+		s.unfollow, s.home, s.homeFocus = nil, 0, 0
 	}
 }
 
@@ -127,7 +145,7 @@ func (s *sentry) note(e event) {
 		shield = s.noteWindow(e)
 	case kind == xproto.ClientMessage:
 		if xproto.Atom(e.u32(8)) == c.atoms["_NET_ACTIVE_WINDOW"] {
-			shield = s.noteRequest(e.window(4), e.u32(12))
+			s.noteRequest(e.window(4), e.u32(12))
 		}
 	case kind == xproto.PropertyNotify:
 		if _, name := e.property(); name == c.atoms["_NET_ACTIVE_WINDOW"] || name == c.atoms["_NET_CLIENT_LIST_STACKING"] {
@@ -145,10 +163,12 @@ func (s *sentry) note(e event) {
 	}
 }
 
-func (s *sentry) blamed(w xproto.Window) bool { return time.Now().Before(s.apps[s.h.c.clientOf(w)]) }
+func (s *sentry) blamed(w xproto.Window) bool {
+	return time.Now().Before(s.apps[s.h.c.clientOf(w)].until)
+}
 
-// noteWindow follows a window through its life, and reports whether it may soon
-// be in the way of the person's pointer.
+// noteWindow follows a window through its life, and reports whether it is a menu,
+// which may soon grab the person's pointer.
 func (s *sentry) noteWindow(e event) bool {
 	w := e.subject()
 	if _, watched := s.apps[s.h.c.clientOf(w)]; !watched {
@@ -162,35 +182,35 @@ func (s *sentry) noteWindow(e event) bool {
 		if e[22] == 0 {
 			s.fresh = append(s.fresh, w)
 			s.wake.raise()
-			return s.blamed(w)
 		}
 	case xproto.MapNotify:
 		if e[12] != 0 {
-			s.newMenu = true
+			s.newMenu, s.popped = true, s.popped || s.blamed(w)
+			s.wake.raise()
 			return s.blamed(w)
 		}
-		return s.accuse(w) // The window manager uses no frames.
+		s.accuse(w) // The window manager uses no frames.
 	case xproto.ReparentNotify:
-		return e.window(12) != s.h.c.root && s.accuse(w)
+		if e.window(12) != s.h.c.root {
+			s.accuse(w)
+		}
 	}
 	return false
 }
 
-func (s *sentry) noteRequest(w xproto.Window, source uint32) bool {
+func (s *sentry) noteRequest(w xproto.Window, source uint32) {
 	if source == fromApp {
-		return s.accuse(w)
+		s.accuse(w)
+	} else {
+		delete(s.suspects, w)
 	}
-	delete(s.suspects, w)
-	return false
 }
 
-func (s *sentry) accuse(w xproto.Window) bool {
-	if !s.blamed(w) {
-		return false
+func (s *sentry) accuse(w xproto.Window) {
+	if s.blamed(w) {
+		s.suspects[w] = time.Now().Add(suspectFor)
+		s.wake.raise()
 	}
-	s.suspects[w], s.intrusion = time.Now().Add(suspectFor), time.Now()
-	s.wake.raise()
-	return true
 }
 
 func (s *sentry) suspect(w xproto.Window) bool {
@@ -209,13 +229,6 @@ func (s *sentry) caught(w xproto.Window) (again bool) {
 		return false
 	}
 	return true
-}
-
-// intruding reports whether a window of ours may lie on top of the person's.
-func (s *sentry) intruding() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return time.Since(s.intrusion) < intrusionFor
 }
 
 // suspectGrab tells the sentry that the person's pointer is held by another client.
@@ -258,13 +271,14 @@ func (s *sentry) review(ctx context.Context) error {
 	for _, w := range fresh {
 		s.traps[w] = true
 	}
-	grabbed, remapped := s.grabbed, s.remapped
-	s.fresh, s.grabbed, s.remapped, s.newMenu = nil, false, false, s.newMenu && !grabbed
+	grabbed, remapped, popped := s.grabbed, s.remapped, s.popped
+	s.fresh, s.grabbed, s.remapped, s.popped, s.newMenu = nil, false, false, false, s.newMenu && !grabbed
 	s.mu.Unlock()
 	for _, w := range fresh {
 		c.trapFocus(person.keyboard, w, frozen)
 		c.selectDeviceEvents(w, person.keyboard, 1<<xiFocusIn)
 	}
+	h.endDeparted(ctx, fresh)
 	if grabbed {
 		s.breakGrabs(ctx)
 	}
@@ -290,6 +304,11 @@ func (s *sentry) review(ctx context.Context) error {
 			return err
 		}
 		s.keepStacking(o)
+		if _, openers := s.blameList(); popped {
+			for _, opener := range openers {
+				h.tuck(ctx, h.leases[c.clientOf(opener)])
+			}
+		}
 		return nil
 	})
 }

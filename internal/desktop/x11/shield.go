@@ -12,12 +12,10 @@ import (
 )
 
 const (
-	// shieldFor is how long after an input a menu or dialog is expected.
+	// shieldFor is how long after an input a menu is expected.
 	shieldFor = 250 * time.Millisecond
 	// shieldPulse is the longest that the shield delays one of the person's events.
 	shieldPulse = 8 * time.Millisecond
-	// shieldRetry is the pause between tries while the person holds a button.
-	shieldRetry = 500 * time.Microsecond
 )
 
 // A shield keeps the person's pointer from an app that we have just given input.
@@ -25,10 +23,12 @@ const (
 // The menus of Qt and Chromium grab every pointer that is free, and would get the
 // person's next click. So we hold that pointer ourselves, frozen: its events queue
 // up and none is lost. At every pulse we let the queue through and grab again in
-// one step. No pulse comes while a new dialog lies on top of the person's window.
+// one step. While the person holds a button the pointer is their app's, and the
+// next pulse comes when they let go.
 type shield struct {
 	h    *hands
 	wake signal
+	free signal // the person has let go of a button
 
 	mu    sync.Mutex
 	until time.Time
@@ -39,7 +39,7 @@ type shield struct {
 	on atomic.Uint32
 }
 
-func newShield(h *hands) *shield { return &shield{h: h, wake: newSignal()} }
+func newShield(h *hands) *shield { return &shield{h: h, wake: newSignal(), free: newSignal()} }
 
 // extend has the shield up for at least d from now, soon. It makes no request.
 func (s *shield) extend(d time.Duration) {
@@ -92,7 +92,7 @@ func (s *shield) beneathPointer(ctx context.Context) xproto.Window {
 func (s *shield) stays(up bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	stays := time.Now().Before(s.until) || s.h.sentry.intruding()
+	stays := time.Now().Before(s.until)
 	s.up = up && stays
 	return stays
 }
@@ -118,12 +118,9 @@ func (s *shield) run() {
 			if !s.stays(up) {
 				break
 			}
-			pause := shieldRetry
-			if up {
-				pause = shieldPulse
-			}
 			select {
-			case <-time.After(pause):
+			case <-time.After(shieldPulse):
+			case <-s.free:
 			case <-c.lost:
 				return
 			}
@@ -141,9 +138,7 @@ func (s *shield) pulse() bool {
 	w := s.beneathPointer(ctx)
 	var attempt grabAttempt
 	_ = c.exclusively(func() error {
-		if c.sync(ctx) != nil || !s.h.sentry.intruding() { // The sentry has then heard of every new window.
-			s.ungrab()
-		}
+		s.ungrab()
 		attempt = s.grab(w)
 		return nil
 	})

@@ -133,13 +133,17 @@ func (c *conn) bareOrder(ctx context.Context, managed bool) (order, error) {
 		return order{}, err
 	}
 	o := order{managed: managed}
+	hasState := func(w xproto.Window) bool {
+		state := c.named(w, "WM_STATE")
+		return c.sync(ctx) == nil && len(state.bytes()) > 0
+	}
 	for _, l := range layers {
 		if l.popup || l.invisible {
 			continue
 		}
 		w := l.id
 		if managed {
-			if w, err = c.framed(ctx, w); err != nil || w == 0 {
+			if w = c.framed(ctx, w, hasState); w == 0 {
 				continue
 			}
 		}
@@ -149,21 +153,6 @@ func (c *conn) bareOrder(ctx context.Context, managed bool) (order, error) {
 		}
 	}
 	return o, ctx.Err()
-}
-
-// framed returns the app's window inside a window manager's frame, or zero.
-func (c *conn) framed(ctx context.Context, w xproto.Window) (xproto.Window, error) {
-	state := c.named(w, "WM_STATE")
-	tree, err := await(ctx, c, xproto.QueryTree(c.x, w).Reply)
-	if err != nil || len(state.bytes()) > 0 {
-		return w, err
-	}
-	for _, child := range tree.Children {
-		if found, err := c.framed(ctx, child); err != nil || found != 0 {
-			return found, err
-		}
-	}
-	return 0, nil
 }
 
 // list returns the clients from front to back.

@@ -34,12 +34,16 @@ const (
 	xiButtonPress = 4
 	xiFocusIn     = 9
 
+	xiRawButtonPress   = 15
+	xiRawButtonRelease = 16
+
 	xiMasterPointer = 1
 	xiSlaveKeyboard = 4
 
 	xiSyncDevice   = 1
 	xiReplayDevice = 2
 
+	xiGrabButton  = 0
 	xiGrabKeycode = 1
 	xiGrabFocusIn = 3
 	xiAnyModifier = 1 << 31
@@ -48,7 +52,10 @@ const (
 // A device is an input device's id.
 type device uint16
 
-const allMasters = device(1)
+const (
+	allDevices = device(0)
+	allMasters = device(1)
+)
 
 // A pair is a master pointer with its keyboard.
 type pair struct{ pointer, keyboard device }
@@ -155,9 +162,15 @@ type grabAttempt struct {
 	cookie *xgb.Cookie
 }
 
+// grab takes a device. The person's keyboard freezes with their pointer, so that no
+// key overtakes a click.
 func (c *conn) grab(d device, w xproto.Window, mode grabMode, cursor xproto.Cursor) grabAttempt {
 	const ownerEvents = uint16(0)
-	return grabAttempt{c, c.ask(extInput, xiGrabDevice, w, uint32(xproto.TimeCurrentTime), cursor, d, mode, flowing,
+	paired := flowing
+	if d == person.pointer {
+		paired = mode
+	}
+	return grabAttempt{c, c.ask(extInput, xiGrabDevice, w, uint32(xproto.TimeCurrentTime), cursor, d, mode, paired,
 		ownerEvents, uint16(1), uint32(1<<xiButtonPress))}
 }
 
@@ -192,6 +205,36 @@ func (c *conn) trap(d device, w xproto.Window, kind byte, mode grabMode, mask ui
 
 func (c *conn) untrap(d device, w xproto.Window, kind byte) {
 	c.tell(extInput, xiPassiveUngrab, w, uint32(0), d, uint16(1), uint32(kind), uint32(xiAnyModifier))
+}
+
+// plainPresses are the buttons that click, with each set of the modifiers that apps
+// use. Presses with Alt or Super, and the wheel, are left to the desktop.
+func plainPresses(each func(button uint32, mods []uint32)) {
+	const plain = xproto.ModMaskShift | xproto.ModMaskLock | xproto.ModMaskControl | xproto.ModMask2
+	var mods []uint32
+	for set := range uint32(plain + 1) {
+		if set&^plain == 0 {
+			mods = append(mods, set)
+		}
+	}
+	for button := range uint32(3) {
+		each(button+1, mods)
+	}
+}
+
+// trapPresses freezes the person's pointer for us when they press a button in w,
+// and their keyboard with it.
+func (c *conn) trapPresses(w xproto.Window) {
+	plainPresses(func(button uint32, mods []uint32) {
+		c.ask(extInput, xiPassiveGrab, uint32(0), w, uint32(0), button, person.pointer, uint16(len(mods)), uint16(1),
+			byte(xiGrabButton), frozen, frozen, false, uint16(0), uint32(1<<xiButtonPress), mods)
+	})
+}
+
+func (c *conn) untrapPresses(w xproto.Window) {
+	plainPresses(func(button uint32, mods []uint32) {
+		c.tell(extInput, xiPassiveUngrab, w, button, person.pointer, uint16(len(mods)), uint32(xiGrabButton), mods)
+	})
 }
 
 // isDeviceEvent reports whether e is an XInput 2 event of this kind.

@@ -19,11 +19,14 @@ class Form(core.Window):
 
     def __init__(self, name, title, rows):
         super().__init__(name, rows)
-        self.top = Gtk.Window(title=title)
+        self.top = self.window(title)
         self.top.connect("notify::is-active", lambda *_: self.log("focus_in" if self.top.is_active() else "focus_out"))
         self.top.connect("realize", lambda _: self.top.get_frame_clock().connect("after-paint", self.on_paint))
         self.build()
         self.show(self.top)
+
+    def window(self, title):
+        return Gtk.Window(title=title)
 
     def on_paint(self, _):
         self.painted = True
@@ -304,6 +307,10 @@ class Neighbour(Cover):
 
 class Form4(Form):
     CHOICE = "selected"
+
+    def window(self, title):
+        # Left to itself, GTK 4.8 now and then calls a window a filler, which is never active.
+        return Gtk.Window(title=title, accessible_role=Gtk.AccessibleRole.WINDOW)
 
     def build(self):
         self.actions = Gio.SimpleActionGroup()
