@@ -109,7 +109,7 @@ func renameFile(d *Desk) Job {
 	dir := filepath.Dir(d.File("draft.txt", "the draft"))
 	d.write(filepath.Join(dir, "budget.txt"), "another file")
 	path := filepath.Join(dir, "报告.txt")
-	return Job{d.Thunar(dir).Window, "2 files", path, []Args{
+	return Job{d.Thunar(dir).Window, `"draft.txt"`, path, []Args{
 		Step("type_text", "text", "draft.txt"),
 		Step("invoke_menu", "path", []string{"Edit", "Rename"}),
 		Step("set_value", "role", "textbox", "value", "报告.txt"),

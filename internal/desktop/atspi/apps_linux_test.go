@@ -107,10 +107,11 @@ func TestThunarListsAndSelectsFiles(t *testing.T) {
 	}
 	app := desk.Thunar(dir)
 	s := open(t, desk, app.ID)
-	s.shows("300 files", "ctrl+2")
+	lacks(t, s.shows("300 files", `text "file001.txt"`, "240 more"), "file200")
+	lacks(t, s.await(query("file28"), `text "file280.txt"`), "file001")
 	app.Activate()
 	desk.Person().Press(testdesk.KeyCtrl, '2')
-	lacks(t, s.shows(`cell "file001.txt"`, `columnheader "Name"`, " after="), "file200", "ctrl+2")
+	lacks(t, s.shows(`cell "file001.txt"`, `columnheader "Name"`, " after="), "file200", "on disk")
 	for _, name := range []string{"file003.txt", "file280.txt"} {
 		s.act(s.find(query(name), fmt.Sprintf("cell %q", name)), desktop.Select, "")
 		s.until(desktop.TreeOptions{}, "the status bar to name "+name, func(root *desktop.Element) bool {

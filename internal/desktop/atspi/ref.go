@@ -25,6 +25,7 @@ const (
 	sheetCell    part = "cell"  // a cell of a sheet: its row and column
 	sheetFormula part = "sum"   // the formula of such a cell
 	muteMenu     part = "menu"  // an open menu of the frame that the app does not expose
+	fileName     part = "file"  // a file that the object shows and does not expose: its name's checksum
 	textRun      part = "run"   // the object's text before a child: that child's index
 	textLeaves   part = "texts" // the object and the text objects after it: how many in all
 )
@@ -34,7 +35,7 @@ func (p part) arity() int {
 	switch p {
 	case wholeObject, rowOfCell, muteMenu:
 		return 0
-	case sheetRow, textRun, textLeaves:
+	case sheetRow, fileName, textRun, textLeaves:
 		return 1
 	case sheetCell, sheetFormula:
 		return 2

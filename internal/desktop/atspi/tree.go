@@ -71,14 +71,16 @@ type reader struct {
 	popover  atomic.Bool // a popup of GTK 4 has been read
 	focused  atomic.Bool // an element with the focus has been read
 
-	seenMu sync.Mutex
-	seen   map[address]bool
-	cut    []*node // those with children that were left out for being out of view
+	seenMu  sync.Mutex
+	seen    map[address]bool
+	cut     []*node // those with children that were left out for being out of view
+	folders []folderView
 }
 
 func (r *reader) readWindow(ctx context.Context) *desktop.Element {
 	frame := (*node)(nil).enter(ctx, r.object(r.frame))
 	root := r.element(ctx, frame)
+	r.fillFolder(ctx, root)
 	for _, popup := range r.popups(ctx) {
 		// The items of a menu bar's menu have been met already.
 		if n := (*node)(nil).enter(ctx, popup); r.first(n) {
@@ -268,6 +270,9 @@ func (r *reader) readChildren(ctx context.Context, n *node, e *desktop.Element) 
 	}
 	if n.kind == roleDirectoryPane && !hasContent(e) {
 		e.Value = mutePane
+		r.seenMu.Lock()
+		r.folders = append(r.folders, folderView{n, e})
+		r.seenMu.Unlock()
 	}
 }
 
@@ -283,9 +288,6 @@ func worthCounting(r desktop.Role, missing int) bool {
 		return missing >= many
 	}
 }
-
-// mutePane is said of Thunar's icon and compact views, which have no children.
-const mutePane = "this view does not expose its files: see the picture, type a name to select one, or list them with ctrl+2"
 
 // expectBasics sends what is needed of a child that has not been met before.
 func (k kid) expectBasics() {
