@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/godbus/dbus/v5"
+
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/desktoptest"
 	"deskhand/internal/desktop/native"
@@ -23,7 +25,8 @@ import (
 // on X11, but does not wait for their windows, and its [Window] values are empty.
 type Compositor struct {
 	*Desk
-	person *desktop.Backend
+	person   *desktop.Backend
+	keyboard dbus.BusObject // see KeysOfGNOME
 }
 
 func startCompositor(tb testing.TB, env ...string) *Compositor {
@@ -38,7 +41,7 @@ func startCompositor(tb testing.TB, env ...string) *Compositor {
 // For returns the same desktop bound to another test, such as a subtest.
 func (c *Compositor) For(tb testing.TB) *Compositor {
 	c.meet()
-	return &Compositor{c.Desk.For(tb), c.person}
+	return &Compositor{c.Desk.For(tb), c.person, c.keyboard}
 }
 
 // meet opens the back end that plays the person.
@@ -212,7 +215,8 @@ func (c *Compositor) Cover() *Probe {
 }
 
 // Intruder puts 200x120 units of magenta at a point of the screen, in a surface that is no
-// window. kind is "top" or "overlay" for one of those layers, or "x11" for a menu of X11's.
+// window. kind is "top" or "overlay" for one of those layers, "launcher" for an overlay that
+// takes the keyboard, or "x11" for a menu of X11's.
 func (c *Compositor) Intruder(kind string, at image.Point, opacity float64) *Probe {
 	c.tb.Helper()
 	env := []string{fmt.Sprintf("INTRUDER=%s %d %d %g", kind, at.X, at.Y, opacity)}

@@ -9,7 +9,7 @@ import Meta from "gi://Meta";
 import { Extension } from "resource:///org/gnome/shell/extensions/extension.js";
 import * as Main from "resource:///org/gnome/shell/ui/main.js";
 
-import { keepAwake, Watches } from "./watches.js";
+import { keepAwake, watchChord, Watches, watchList, watchWindow } from "./watches.js";
 import * as windows from "./windows.js";
 
 const PATH = "/org/gnome/Shell/Extensions/Deskhand";
@@ -37,6 +37,7 @@ const METHODS = {
     ["ay", "ai"],
   ],
   Watch: [["s", "b"], []],
+  Grab: [["s", "b"], ["b"]],
   Shortcuts: [[], ["as"]],
   Fillings: [[], ["au"]],
   Idle: [[], ["t"]],
@@ -52,7 +53,8 @@ function interfaceXML() {
   const methods = Object.entries(METHODS).map(
     ([name, [from, to]]) => `<method name="${name}">${args(from, "in")}${args(to, "out")}</method>`,
   );
-  return `<node><interface name="${NAME}">${methods.join("")}<signal name="Changed"><arg type="s"/></signal></interface></node>`;
+  const signals = ["Changed", "Pressed"].map((name) => `<signal name="${name}"><arg type="s"/></signal>`);
+  return `<node><interface name="${NAME}">${[...methods, ...signals].join("")}</interface></node>`;
 }
 
 /** Reports whether a promise settles in time. @param {number} ms @param {Promise<unknown>} promise @returns {Promise<boolean>} */
@@ -70,6 +72,11 @@ function within(ms, promise) {
 function settings(id, path) {
   const schema = Gio.SettingsSchemaSource.get_default().lookup(id, true);
   return schema && new Gio.Settings({ settings_schema: schema, ...(path && { path }) });
+}
+
+/** @param {string} caller @param {string} signal @param {string} subject */
+function emit(caller, signal, subject) {
+  Gio.DBus.session.emit_signal(caller, PATH, NAME, signal, new GLib.Variant("(s)", [subject]));
 }
 
 class Service {
@@ -152,9 +159,14 @@ class Service {
   /** @param {string} id a window, or "" for the list @param {boolean} on @param {string} caller */
   Watch(id, on, caller) {
     if (!on) return this.#watches.stop(caller, id);
-    this.#watches.start(caller, id, () => {
-      Gio.DBus.session.emit_signal(caller, PATH, NAME, "Changed", new GLib.Variant("(s)", [id]));
-    });
+    const tell = () => emit(caller, "Changed", id);
+    this.#watches.start(caller, id, () => (id ? watchWindow(id, tell) : watchList(tell)));
+  }
+
+  /** Reports whether the chord is now the caller's. @param {string} chord @param {boolean} on @param {string} caller */
+  Grab(chord, on, caller) {
+    this.#watches.stop(caller, chord);
+    return [on && this.#watches.start(caller, chord, () => watchChord(chord, () => emit(caller, "Pressed", chord)))];
   }
 
   Shortcuts() {

@@ -2,6 +2,8 @@
 
 import Clutter from "gi://Clutter";
 import Gio from "gi://Gio";
+import Meta from "gi://Meta";
+import Shell from "gi://Shell";
 import * as Main from "resource:///org/gnome/shell/ui/main.js";
 
 import { find } from "./windows.js";
@@ -18,7 +20,7 @@ export function keepAwake(actor) {
 }
 
 /** @param {() => void} tell @returns {() => void} what ends the watch */
-function watchList(tell) {
+export function watchList(tell) {
   const holder = {};
   const follow = (/** @type {any} */ window) => {
     for (const signal of ["notify::title", "notify::minimized", "size-changed", "shown", "unmanaged"]) {
@@ -38,7 +40,7 @@ function watchList(tell) {
 }
 
 /** @param {string} id @param {() => void} tell @returns {() => void} what ends the watch */
-function watchWindow(id, tell) {
+export function watchWindow(id, tell) {
   const actor = find(id).get_compositor_private();
   const holder = {};
   const sleep = keepAwake(actor);
@@ -49,19 +51,55 @@ function watchWindow(id, tell) {
   };
 }
 
+/**
+ * Listens for a chord that the window manager has, as it has deskhand's default, and leaves it its own effect.
+ * @param {string} chord @param {() => void} tell
+ */
+function overhear(chord, tell) {
+  const parts = (/** @type {string} */ text) => text.toLowerCase().split(/[<>]+/).sort().join();
+  const all = new Gio.Settings({ schema_id: "org.gnome.desktop.wm.keybindings" });
+  const name = all.settings_schema
+    .list_keys()
+    .find((/** @type {string} */ key) => all.get_strv(key).map(parts).join() === parts(chord));
+  if (!name) return null;
+  const link = global.window_manager.connect("filter-keybinding", (/** @type {any[]} */ ...[, binding]) => {
+    if (binding.get_name() === name) tell();
+    return false;
+  });
+  return () => global.window_manager.disconnect(link);
+}
+
+/** @param {string} chord @param {() => void} tell @returns {(() => void) | null} what ends the watch, or null if the chord is taken */
+export function watchChord(chord, tell) {
+  const action = global.display.grab_accelerator(chord, Meta.KeyBindingFlags.NON_MASKABLE);
+  if (action === Meta.KeyBindingAction.NONE) return overhear(chord, tell);
+  const name = Meta.external_binding_name_for_action(action);
+  Main.wm.allowKeybinding(name, Shell.ActionMode.ALL);
+  const link = global.display.connect("accelerator-activated", (/** @type {any[]} */ ...[, pressed]) => {
+    if (pressed === action) tell();
+  });
+  return () => {
+    global.display.disconnect(link);
+    global.display.ungrab_accelerator(action);
+    Main.wm.allowKeybinding(name, Shell.ActionMode.NONE);
+  };
+}
+
 export class Watches {
-  /** @type {Map<string, () => void>} by caller and window */
+  /** @type {Map<string, () => void>} by caller and subject */
   #stops = new Map();
 
-  /** @param {string} caller @param {string} id a window, or "" for the list @param {() => void} tell */
-  start(caller, id, tell) {
+  /** Reports whether it began. @param {string} caller @param {string} id its subject @param {() => (() => void) | null} begin */
+  start(caller, id, begin) {
     this.stop(caller, id);
-    const stop = id ? watchWindow(id, tell) : watchList(tell);
+    const stop = begin();
+    if (!stop) return false;
     const vanishing = Gio.DBus.session.watch_name(caller, 0, null, () => this.stop(caller, id));
     this.#stops.set(`${caller} ${id}`, () => {
       Gio.DBus.session.unwatch_name(vanishing);
       stop();
     });
+    return true;
   }
 
   /** @param {string} caller @param {string} id */

@@ -16,6 +16,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/atspi"
 	"deskhand/internal/desktop/clicks"
 	"deskhand/internal/desktop/keysym"
 	"deskhand/internal/desktop/wayland/wire"
@@ -47,6 +48,16 @@ type Apps interface {
 	desktop.TreeReader
 	// InsertAtFocus puts text into w's focused field, or is [desktop.Unsupported].
 	InsertAtFocus(ctx context.Context, w desktop.Window, text string) error
+	// WindowsOf lists the windows of one process, once it has answered.
+	WindowsOf(ctx context.Context, pid int) ([]desktop.Window, error)
+	// Stage returns what a compositor that offers accessibility shows.
+	Stage(ctx context.Context, pid, depth int) ([]atspi.Actor, error)
+}
+
+// isActive reports whether w's own app says that it has the keyboard.
+func isActive(ctx context.Context, apps Apps, w desktop.Window) bool {
+	windows, err := apps.WindowsOf(ctx, w.PID)
+	return err == nil && slices.ContainsFunc(windows, func(o desktop.Window) bool { return o.ID == w.ID && o.Active })
 }
 
 // OptionsFromEnv returns the options that an environment names. Socket is empty
@@ -125,10 +136,13 @@ func (d *Display) pickRoute(ctx context.Context, opts Options) (err error) {
 		d.route, d.clipboard = g, g
 	case isGNOME:
 		d.name, d.apps = "gnome", opts.OpenApps(nil)
-		d.route = bareGNOME{&bare{lack: noExtension, apps: d.apps}, sh}
+		d.route = openBareGNOME(sh, d.apps, opts.TokenFile)
 	case d.conn.Offers("org_kde_plasma_shell", 1) && kwinOwner != "":
 		d.name, d.apps = "kwin", opts.OpenApps(d.popups)
 		d.route, err = d.openKWin(ctx, opts.Socket, kwinOwner)
+	case d.conn.Offers(toplevels, 1) && d.conn.Offers("wl_seat", 1):
+		d.name, d.apps = "wlroots", opts.OpenApps(nil)
+		d.route = openWlroots(d.conn, &bare{lack: noPlaces, bus: d.bus, apps: d.apps})
 	default:
 		d.name, d.apps = "wayland", opts.OpenApps(nil)
 		d.route = &bare{lack: noRoute, bus: d.bus, apps: d.apps}
@@ -305,11 +319,6 @@ func (d *Display) Reserved(ctx context.Context, c desktop.Chord) (bool, error) {
 		return true, nil
 	}
 	return d.route.reserved(ctx, c)
-}
-
-// Grab implements [desktop.Shortcuts].
-func (*Display) Grab(context.Context, desktop.Chord, func()) (func(), error) {
-	return nil, desktop.Unsupported.Errorf("on Wayland only the desktop can take a chord. Bind `deskhand off` to one in its keyboard settings")
 }
 
 // listeners are the watches of one compositor.

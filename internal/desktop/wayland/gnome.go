@@ -50,24 +50,11 @@ func (s shell) Locked(ctx context.Context) (bool, error) {
 	return locked, ctx.Err()
 }
 
-// bareGNOME is GNOME until the extension starts, as it does when the screen is unlocked.
-type bareGNOME struct {
-	*bare
-	shell shell
-}
-
-func (g bareGNOME) Locked(ctx context.Context) (bool, error) {
-	if g.shell.extended(ctx) {
-		g.shell.conn.Close() // The driver opens the back end anew.
-		return false, errExtensionChanged
-	}
-	return g.shell.Locked(ctx)
-}
-
 type gnome struct {
 	shell
 	apps    Apps
 	watches remoteWatches
+	chords  chords
 	portal  *portal
 	plugged dbus.ObjectPath // the session whose devices apps know of
 	era     uint64          // keeps the stamps of two connections apart
@@ -83,10 +70,13 @@ func openGNOME(sh shell, apps Apps, tokenFile string) *gnome {
 	sh.bus.Signal(g.signals)
 	g.worker.Go(func() {
 		for s := range g.signals {
-			var handle string
-			if s.Name == extensionName+".Changed" && dbus.Store(s.Body, &handle) == nil {
-				g.watches.tell(windowID(handle))
-			} else {
+			var name string
+			switch one := dbus.Store(s.Body, &name) == nil; {
+			case one && s.Name == extensionName+".Changed":
+				g.watches.tell(windowID(name))
+			case one && s.Name == extensionName+".Pressed":
+				g.chords.press(name)
+			default:
 				g.portal.hear(s)
 			}
 		}

@@ -31,7 +31,7 @@ type gnomeDevices struct {
 	target  pane
 	session dbus.ObjectPath
 	held    desktop.Modifier
-	home    *image.Point // where the person's pointer was
+	trip
 }
 
 func (g *gnome) devices(_ context.Context, _ *scene, p pane, mode desktop.Mode) (devices, error) {
@@ -85,12 +85,8 @@ func (d *gnomeDevices) focused(ctx context.Context) (bool, error) {
 }
 
 func (d *gnomeDevices) move(ctx context.Context, to image.Point) error {
-	if d.home == nil {
-		at, err := d.pointer(ctx)
-		if err != nil {
-			return err
-		}
-		d.home = &at
+	if err := d.leave(ctx, d.pointer); err != nil {
+		return err
 	}
 	// The portal places the pointer only within a shared screen, and deskhand shares none.
 	if err := d.ask(ctx, "Warp", []any{int32(to.X), int32(to.Y)}); err != nil {
@@ -170,9 +166,4 @@ func (d *gnomeDevices) write(ctx context.Context, text []rune) (int, error) {
 	return 1, nil
 }
 
-func (d *gnomeDevices) putBack(ctx context.Context) error {
-	if d.home == nil {
-		return nil
-	}
-	return d.move(ctx, *d.home)
-}
+func (d *gnomeDevices) putBack(ctx context.Context) error { return d.end(ctx, d) }

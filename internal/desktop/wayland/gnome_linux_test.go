@@ -3,6 +3,8 @@
 package wayland_test
 
 import (
+	"image"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -72,4 +74,102 @@ func TestGNOMEWithoutTheExtensionIsReadAndRefusesTheRest(t *testing.T) {
 	gnome := testdesk.GNOME(t, false)
 	probe := gnome.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Probe"})
 	workThroughTheAppAlone(t, gnome.Deskhand(), probe, "deskhand install gnome")
+}
+
+func TestScalingAndX11OnGNOME(t *testing.T) {
+	aimOnEveryScreen(t, func(t *testing.T, screen testdesk.Screen) (*testdesk.Compositor, *testdesk.Agent) {
+		gnome := testdesk.GNOME(t, true, screen)
+		agent := gnome.Deskhand().Connect()
+		gnome.AllowInput(agent)
+		return gnome, agent
+	})
+}
+
+func TestThePersonStaysInChargeOnGNOME(t *testing.T) {
+	gnome := testdesk.GNOME(t, true)
+	hand := gnome.Deskhand()
+	agent := hand.Connect()
+	wantDoctor(t, hand, "through deskhand's extension", "check_permissions")
+	saver := gnome.Bus().Object("org.gnome.Shell", "/org/gnome/ScreenSaver")
+	stayOutWhileLocked(t, gnome, agent, func() { saver.Go("org.gnome.ScreenSaver.Lock", 0, nil) })
+
+	// GNOME stops extensions while it is locked, so the chord must be taken anew.
+	saver.Call("org.gnome.ScreenSaver.SetActive", 0, false)
+	agent.Await("list_windows", nil, "pad")
+	const ctrl, alt, shift, escape = 0xffe3, 0xffe9, 0xffe1, 0xff1b
+	testdesk.Eventually(t, "the switch to go off", func() bool {
+		gnome.KeysOfGNOME(ctrl, alt, shift, escape)
+		return agent.Call("list_windows", nil).Code() == desktop.SwitchedOff
+	})
+
+	gnome.DeskhandInGNOME("uninstall", "gnome")
+	if left, _ := filepath.Glob(filepath.Join(gnome.Home(), ".local/share/gnome-shell/extensions/*")); len(left) > 0 {
+		t.Errorf("uninstall left %q", left)
+	}
+	other := gnome.Deskhand()
+	testdesk.Eventually(t, "the extension to stop", func() bool { return strings.Contains(other.Run("doctor").Stdout, "deskhand install gnome") })
+}
+
+func TestGNOMEWithoutTheExtensionPicturesTheActiveWindowOnceAllowed(t *testing.T) {
+	gnome := testdesk.GNOME(t, false)
+	hand := gnome.Deskhand()
+	agent := hand.Connect()
+	gnome.Launch("/usr/bin/python3", "-c", backdrop)
+	find(agent, "Backdrop")
+	gnome.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Probe"})
+	state := args{"window_id": find(agent, "Probe")}
+	agent.Await("get_window_state", state, "check_permissions")
+	agent.Do("check_permissions", args{"prompt": true})
+	agent.Await("get_window_state", state, "is asking the person")
+	gnome.AnswerScreenshots(true)
+	agent.Await("get_window_state", state, "picture=")
+	hand.Run("stop") // The answer outlasts the daemon.
+
+	own := func(title string) {
+		t.Helper()
+		picture := agent.Await("get_window_state", args{"window_id": find(agent, title)}, "picture=").Picture()
+		if n := count(picture, isMagenta); n > 0 || testdesk.Spot(picture, red).Size() != image.Pt(12, 12) {
+			t.Errorf("%s: %d pixels are another window's, and the dot is at %v", title, n, testdesk.Spot(picture, red))
+		}
+	}
+	own("Probe")
+	if reply := agent.Do("get_window_state", args{"window_id": find(agent, "Backdrop")}); len(reply.Images) > 0 {
+		t.Error("a window that is not the active one was pictured")
+	}
+	// Two windows of about one size cannot be told apart.
+	twin := gnome.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Twin"})
+	agent.Await("get_window_state", args{"window_id": find(agent, "Twin")}, "no way to tell where")
+	twin.Kill()
+	own("Probe")
+	for _, pattern := range []string{"*.png", "*/*.png"} {
+		if left, _ := filepath.Glob(filepath.Join(gnome.Home(), pattern)); len(left) > 0 {
+			t.Errorf("screenshots were left: %q", left)
+		}
+	}
+	wantDoctor(t, hand, "Screenshot portal")
+}
+
+// backdrop is a magenta window behind every other.
+const backdrop = `import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+window, style = Gtk.Window(title="Backdrop"), Gtk.CssProvider()
+style.load_from_data(b"* { background: #ff00ff; }")
+window.get_style_context().add_provider(style, 800)
+window.maximize()
+window.show()
+Gtk.main()`
+
+func TestGNOMERefusesPicturesAfterANo(t *testing.T) {
+	gnome := testdesk.GNOME(t, false)
+	hand := gnome.Deskhand()
+	agent := hand.Connect()
+	gnome.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Probe"})
+	state := args{"window_id": find(agent, "Probe")}
+	agent.Do("check_permissions", args{"prompt": true})
+	gnome.AnswerScreenshots(false)
+	if reply := agent.Await("get_window_state", state, "does not let deskhand"); len(reply.Images) > 0 {
+		t.Error("a picture came after a no")
+	}
+	wantDoctor(t, hand, "GNOME's Settings")
 }

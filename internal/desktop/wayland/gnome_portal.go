@@ -167,7 +167,7 @@ type options = map[string]any
 
 func (p *portal) negotiate() (session dbus.ObjectPath, err error) {
 	const keyboardAndPointer, untilRevoked uint32 = 3, 2
-	results, err := p.request("CreateSession", options{"session_handle_token": rand.Text()})
+	results, err := p.request(remoteDesktop+".CreateSession", options{"session_handle_token": rand.Text()})
 	if err != nil {
 		return "", err
 	}
@@ -178,10 +178,10 @@ func (p *portal) negotiate() (session dbus.ObjectPath, err error) {
 		wishes["restore_token"] = token
 		_ = os.Remove(p.tokenFile) // A token works once, and a damaged one would fail for ever.
 	}
-	if _, err := p.request("SelectDevices", wishes, session); err != nil {
+	if _, err := p.request(remoteDesktop+".SelectDevices", wishes, session); err != nil {
 		return session, err
 	}
-	if results, err = p.request("Start", options{}, session, ""); err != nil {
+	if results, err = p.request(remoteDesktop+".Start", options{}, session, ""); err != nil {
 		return session, err
 	}
 	if devices, _ := results["devices"].(uint32); devices&keyboardAndPointer != keyboardAndPointer {
@@ -201,7 +201,7 @@ func (p *portal) request(method string, opts options, args ...any) (results opti
 	p.waiting[dbus.ObjectPath(portalPath+"/request/"+caller+"/"+token)] = reply
 	p.mu.Unlock()
 	opts["handle_token"] = token
-	if err := p.bus.Object(portalName, portalPath).Call(remoteDesktop+"."+method, 0, append(args, opts)...).Err; err != nil {
+	if err := p.bus.Object(portalName, portalPath).Call(method, 0, append(args, opts)...).Err; err != nil {
 		return nil, err
 	}
 	select {
@@ -212,7 +212,7 @@ func (p *portal) request(method string, opts options, args ...any) (results opti
 		if err := dbus.Store(s.Body, &code, &results); err != nil || code == 0 {
 			return results, err
 		}
-		if method == "Start" {
+		if strings.HasSuffix(method, ".Start") || strings.HasSuffix(method, ".Screenshot") {
 			return nil, errDeclined
 		}
 		return nil, errors.New(method + " failed")

@@ -12,7 +12,7 @@ import (
 	"deskhand/internal/desktop"
 )
 
-// devices are a pointer and a keyboard of one seat. They go wherever the compositor
+// devices are a keyboard of one seat, and mostly a [mouse] too. They go wherever the compositor
 // sends them: an [input] decides whether they may. Each method returns once the
 // compositor has taken the event.
 type devices interface {
@@ -20,13 +20,6 @@ type devices interface {
 	ready(ctx context.Context) error
 	// focused reports whether keys would now reach the window.
 	focused(ctx context.Context) (bool, error)
-	move(ctx context.Context, to image.Point) error
-	// reaches reports whether the pointer, moved to a point, is on the window as far
-	// as the compositor knows more than its scene says.
-	reaches(ctx context.Context, at image.Point) (bool, error)
-	button(ctx context.Context, code int, down bool) error
-	// wheel turns one notch along an axis: 0 is down and 1 is right.
-	wheel(ctx context.Context, axis, sign int) error
 	// hold makes exactly these modifiers be down.
 	hold(ctx context.Context, mods desktop.Modifier) error
 	// tap presses and releases a key.
@@ -37,6 +30,38 @@ type devices interface {
 	write(ctx context.Context, text []rune) (int, error)
 	// putBack returns the person's pointer to where it was.
 	putBack(ctx context.Context) error
+}
+
+// A mouse is the pointer of some devices.
+type mouse interface {
+	move(ctx context.Context, to image.Point) error
+	// reaches reports whether the pointer, moved to a point, is on the window as far
+	// as the compositor knows more than its scene says.
+	reaches(ctx context.Context, at image.Point) (bool, error)
+	button(ctx context.Context, code int, down bool) error
+	// wheel turns one notch along an axis: 0 is down and 1 is right.
+	wheel(ctx context.Context, axis, sign int) error
+}
+
+// A trip takes the person's pointer away and back, under a compositor that tells where it is.
+type trip struct{ home *image.Point }
+
+func (t *trip) leave(ctx context.Context, where func(context.Context) (image.Point, error)) error {
+	if t.home != nil {
+		return nil
+	}
+	at, err := where(ctx)
+	if err == nil {
+		t.home = &at
+	}
+	return err
+}
+
+func (t *trip) end(ctx context.Context, m mouse) error {
+	if t.home == nil {
+		return nil
+	}
+	return m.move(ctx, *t.home)
 }
 
 var errNoKey = errors.New("the keyboard layout has no such key")
@@ -74,6 +99,7 @@ type input struct {
 	d       *Display
 	window  desktop.Window
 	dev     devices
+	mouse   mouse // nil if dev has none
 	started bool
 	at      image.Point  // where in the window the pointer was last put
 	pressed map[int]bool // buttons, by code
@@ -89,7 +115,8 @@ func (d *Display) OpenInput(ctx context.Context, w desktop.Window, mode desktop.
 	if err != nil {
 		return nil, err
 	}
-	return &input{d: d, window: w, dev: dev, pressed: map[int]bool{}}, nil
+	m, _ := dev.(mouse)
+	return &input{d: d, window: w, dev: dev, mouse: m, pressed: map[int]bool{}}, nil
 }
 
 var errNoBackground = desktop.BackgroundUnavailable.Errorf("this Wayland desktop sends keys and clicks only to the active window. " +
@@ -176,6 +203,9 @@ func (in *input) insert(ctx context.Context, text []rune) (int, error) {
 }
 
 func (in *input) Pointer(ctx context.Context, events []desktop.PointerEvent) error {
+	if in.mouse == nil {
+		return noPlaces.refuse("pointer")
+	}
 	var shift image.Point // keeps a click from joining an earlier one
 	for i, e := range events {
 		if i+1 < len(events) && e.Kind == desktop.Move && events[i+1].At == e.At && events[i+1].Kind != desktop.Move {
@@ -215,12 +245,12 @@ func (in *input) point(ctx context.Context, e desktop.PointerEvent) error {
 		}
 		in.pressed[code] = true
 		in.d.clicks.Remember(e.At, e.Button)
-		return in.dev.button(ctx, code, true)
+		return in.mouse.button(ctx, code, true)
 	case desktop.Up:
 		delete(in.pressed, code)
 		ctx, cancel := releasing(ctx)
 		defer cancel()
-		return errors.Join(in.dev.button(ctx, code, false), in.dev.hold(ctx, 0))
+		return errors.Join(in.mouse.button(ctx, code, false), in.dev.hold(ctx, 0))
 	case desktop.Wheel:
 		return in.holding(ctx, e.Mods, func() error { return in.turn(ctx, e.Notches) })
 	default:
@@ -231,7 +261,7 @@ func (in *input) point(ctx context.Context, e desktop.PointerEvent) error {
 func (in *input) turn(ctx context.Context, notches image.Point) error {
 	for axis, n := range []int{notches.Y, notches.X} {
 		for range max(n, -n) {
-			if err := errors.Join(ctx.Err(), in.dev.wheel(ctx, axis, n/max(n, -n))); err != nil {
+			if err := errors.Join(ctx.Err(), in.mouse.wheel(ctx, axis, n/max(n, -n))); err != nil {
 				return err
 			}
 		}
@@ -252,10 +282,10 @@ func (in *input) aim(ctx context.Context, at image.Point) error {
 	if !s.shows(p, at) {
 		return errCovered
 	}
-	if err := in.dev.move(ctx, at); err != nil {
+	if err := in.mouse.move(ctx, at); err != nil {
 		return err
 	}
-	reaches, err := in.dev.reaches(ctx, at)
+	reaches, err := in.mouse.reaches(ctx, at)
 	if err == nil && !reaches {
 		return errCovered
 	}
@@ -273,7 +303,7 @@ func (in *input) Close() error {
 	defer cancel()
 	var errs []error
 	for code := range in.pressed {
-		errs = append(errs, in.dev.button(ctx, code, false))
+		errs = append(errs, in.mouse.button(ctx, code, false))
 	}
 	clear(in.pressed)
 	return errors.Join(append(errs, in.dev.hold(ctx, 0), in.dev.putBack(ctx))...)

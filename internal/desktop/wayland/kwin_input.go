@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 	"unicode"
@@ -94,7 +95,8 @@ type kwinDevices struct {
 	target   pane
 	layout   layout
 	scrolled bool
-	home     *image.Point // where the person's pointer was
+	numbers  *bool // what takesNumbers has found
+	trip
 }
 
 func (k *kwin) devices(_ context.Context, _ *scene, p pane, mode desktop.Mode) (devices, error) {
@@ -139,12 +141,8 @@ func (d *kwinDevices) request(ctx context.Context, request int, args ...any) err
 }
 
 func (d *kwinDevices) move(ctx context.Context, to image.Point) error {
-	if d.home == nil {
-		at, err := d.kwin.pointer(ctx)
-		if err != nil {
-			return err
-		}
-		d.home = &at
+	if err := d.leave(ctx, d.kwin.pointer); err != nil {
+		return err
 	}
 	return d.request(ctx, fakeMoveTo, wire.Fixed(to.X), wire.Fixed(to.Y))
 }
@@ -183,19 +181,45 @@ func (d *kwinDevices) tap(ctx context.Context, key desktop.Key) error {
 }
 
 func (d *kwinDevices) write(ctx context.Context, text []rune) (int, error) {
-	if slices.ContainsFunc(text, func(r rune) bool { return d.layout.characters[r] == stroke{} }) {
+	lacks := func(r rune) bool { return d.layout.characters[r] == stroke{} }
+	switch {
+	case slices.ContainsFunc(text, lacks) && !d.takesNumbers(ctx):
 		return 0, errNoKey
+	case !lacks(text[0]):
+		return 1, d.typeRune(ctx, text[0])
 	}
-	s := d.layout.characters[text[0]]
-	if d.capsLock.Load() && unicode.ToUpper(text[0]) != unicode.ToLower(text[0]) {
-		s.mods ^= desktop.Shift
+	// Once begun, the number must be finished.
+	ctx, cancel := releasing(ctx)
+	defer cancel()
+	err := d.strike(ctx, stroke{d.layout.characters['u'].code, desktop.Ctrl | desktop.Shift})
+	for _, digit := range strconv.FormatInt(int64(text[0]), 16) + " " {
+		err = cmp.Or(err, d.typeRune(ctx, digit))
 	}
-	return 1, d.strike(ctx, s)
+	return 1, err
 }
 
-func (d *kwinDevices) putBack(ctx context.Context) error {
-	if d.home == nil {
-		return nil
+func (d *kwinDevices) typeRune(ctx context.Context, r rune) error {
+	s := d.layout.characters[r]
+	if d.capsLock.Load() && unicode.ToUpper(r) != unicode.ToLower(r) {
+		s.mods ^= desktop.Shift
 	}
-	return d.move(ctx, *d.home)
+	return d.strike(ctx, s)
 }
+
+// takesNumbers reports whether a character can be typed by its number, after
+// ctrl+shift+u. That is so in Chromium's fields, which take no inserted text.
+func (d *kwinDevices) takesNumbers(ctx context.Context) bool {
+	if d.numbers == nil {
+		d.numbers = new(false)
+		spelled := !strings.ContainsFunc("u0123456789abcdef ", func(r rune) bool { return d.layout.characters[r] == stroke{} })
+		if spelled && loadsAny(d.target.PID, chromiumFile) {
+			tree, _ := d.kwin.apps.Tree(ctx, d.target.Window, desktop.TreeOptions{}) // Without one no field is known.
+			for e := range tree.All() {
+				*d.numbers = *d.numbers || e.State.Has(desktop.Focused) && e.State.Has(desktop.Editable) && !e.State.Has(desktop.Password)
+			}
+		}
+	}
+	return *d.numbers
+}
+
+func (d *kwinDevices) putBack(ctx context.Context) error { return d.end(ctx, d) }

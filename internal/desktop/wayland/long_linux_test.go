@@ -3,9 +3,13 @@
 package wayland_test
 
 import (
+	"fmt"
+	"os"
+	"strings"
 	"testing"
 	"time"
 
+	"deskhand/internal/desktop"
 	"deskhand/internal/testdesk"
 )
 
@@ -22,6 +26,8 @@ func doEverything(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
 		{"leaving stops the typing", loseTheFocus},
 		{"their clipboard is not pasted", keepThePersonsClipboard},
 		{"a covered window is pictured", seeUnderACover},
+		{"memory is kept", func(t *testing.T, c *testdesk.Compositor, _ *testdesk.Agent) { remember(t, c) }},
+		{"big apps are worked in", workInBigApps},
 		{"picture, bounds and clicks agree", func(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
 			for _, toolkit := range []testdesk.Toolkit{testdesk.GTK3, testdesk.GTK4, testdesk.Qt6} {
 				aimWell(t, c, agent, toolkit, ownTitleBar)
@@ -52,3 +58,103 @@ func seeUnderACover(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent)
 	}
 }
 
+// remember checks that memory keeps what the person sees, and nothing of an excluded app.
+func remember(t *testing.T, c *testdesk.Compositor) {
+	t.Helper()
+	hand := c.Deskhand().Configure("memory = true\ninterval_seconds = 2\nexclude_apps = [\"pad\"]")
+	agent, pad := hand.Connect(), c.Pad()
+	pad.SetText("notes", "narwhal")
+	time.Sleep(2500 * time.Millisecond)
+	c.Mousepad(c.File("notes.txt", "walrus 部署\n"))
+	c.GoTo("notes.txt")
+	agent.Await("screen_now", nil, "walrus 部署")
+	agent.Await("screen_search", args{"query": "walrus"}, "[entry ")
+	if kept := hand.Run("memory", "export").Stdout; strings.Contains(kept, "narwhal") || !strings.Contains(kept, "walrus 部署") {
+		t.Errorf("memory holds:\n%s", kept)
+	}
+	hand.Run("stop")
+}
+
+// workInBigApps types into and clicks on the browsers, and fills and saves a sheet.
+func workInBigApps(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
+	t.Helper()
+	for _, browser := range []testdesk.Toolkit{testdesk.Firefox, testdesk.Chromium} {
+		t.Run(string(browser), func(t *testing.T) {
+			c, agent := c.For(t), agent.For(t)
+			probe := c.Probe(browser, testdesk.ProbeOptions{Title: "In " + string(browser)})
+			id := find(agent, "In "+string(browser))
+			name := agent.Read(id, `textbox "Name"`).Index(`textbox "Name"`)
+			agent.Do("type_text", args{"window_id": id, "element_index": name, "text": "Ça " + testdesk.TaskText, "delivery_mode": "foreground"})
+			testdesk.EventuallyEqual(t, "the field", "Ça "+testdesk.TaskText, func() string { return probe.State().Name })
+			hitDot(t, agent, probe, id)
+			hitButton(t, agent, probe, id)
+		})
+	}
+	t.Run("Calc", func(t *testing.T) {
+		c, agent := c.For(t), agent.For(t)
+		path := c.File("costs.csv", "Item,Cost\nTeapot,30\n")
+		c.Calc(path)
+		id := find(agent, "costs.csv - LibreOffice")
+		agent.Read(id, "Teapot")
+		agent.Do("bring_to_front", args{"window_id": id})
+		agent.Do("set_value", args{"window_id": id, "name": "A3", "value": "茶"})
+		agent.Do("set_value", args{"window_id": id, "name": "B3", "value": "=B2+12"})
+		agent.Do("press_key", args{"window_id": id, "key": "ctrl+s"})
+		testdesk.EventuallyEqual(t, "the saved sheet", "Item,Cost\nTeapot,30\n茶,42\n", func() string {
+			saved, _ := os.ReadFile(path)
+			return string(saved)
+		})
+		agent.Await("get_window_state", args{"window_id": id}, "picture=")
+	})
+}
+
+// aimOnEveryScreen checks pictures, bounds, clicks and keys under scaling, for native and X11 windows.
+func aimOnEveryScreen(t *testing.T, start func(*testing.T, testdesk.Screen) (*testdesk.Compositor, *testdesk.Agent)) {
+	t.Helper()
+	for _, scale := range []float64{1, 1.25, 2} {
+		t.Run(fmt.Sprint(scale), func(t *testing.T) {
+			c, agent := start(t, testdesk.Screen{Scale: scale, X11: true})
+			for _, toolkit := range []testdesk.Toolkit{testdesk.GTK4, testdesk.Qt6} {
+				aimWell(t, c, agent, toolkit, ownTitleBar)
+			}
+			typeIntoBoth(t, c, agent)
+		})
+	}
+}
+
+// stayOutWhileLocked checks that a locked screen stops reads and input.
+func stayOutWhileLocked(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent, lock func()) {
+	t.Helper()
+	pad := c.Pad()
+	pad.SetText("notes", "narwhal")
+	id := find(agent, "pad")
+	agent.Read(id, "narwhal")
+	lock()
+	testdesk.Eventually(t, "the refusal", func() bool { return agent.Call("get_window_state", args{"window_id": id}).Code() == desktop.Protected })
+	agent.Refused(desktop.Protected, "list_windows", nil)
+	agent.Refused(desktop.Protected, "type_text", args{"window_id": id, "text": "x", "delivery_mode": "foreground"})
+	if now := agent.Call("screen_now", nil); strings.Contains(now.Text, "narwhal") || pad.State().Notes != "narwhal" {
+		t.Errorf("screen_now gave %s, and the window holds %q", now.Text, pad.State().Notes)
+	}
+}
+
+// wantDoctor checks that doctor says each of these.
+func wantDoctor(t *testing.T, hand *testdesk.Deskhand, words ...string) {
+	t.Helper()
+	said := hand.Run("doctor").Stdout
+	for _, word := range words {
+		if !strings.Contains(said, word) {
+			t.Errorf("doctor did not say %q:\n%s", word, said)
+		}
+	}
+}
+
+func TestLabwcTakesKeysAndRefusesTheRest(t *testing.T) {
+	c := testdesk.Wlroots(t, "labwc")
+	hand := c.Deskhand()
+	t.Run("leaving stops the typing", func(t *testing.T) { loseTheFocus(t, c.For(t), hand.Connect().For(t)) })
+	probe, pad := c.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Probe"}), c.Pad()
+	workThroughTheAppAlone(t, hand, probe, "deskhand mcp --sandbox")
+	wantDoctor(t, hand, "keys only")
+	typeWithoutPlaces(t, c, hand.Connect(), probe, pad)
+}

@@ -30,6 +30,9 @@ func within(img image.Image, area image.Rectangle) image.Image {
 	return part
 }
 
+// isMagenta holds in a shadow and through a veil too.
+func isMagenta(r, g, b int) bool { return min(r, b)-g > 100 }
+
 func isGrey(r, g, b int) bool { return r == int(grey.R) && g == r && b == r }
 
 // awaitMask reads a window until the size of an intruder is grey. No picture may have any of its magenta.
@@ -41,7 +44,7 @@ func awaitMask(t *testing.T, agent *testdesk.Agent, id desktop.WindowID) {
 			return false
 		}
 		picture := reply.Picture()
-		if n := count(picture, func(r, g, b int) bool { return min(r, b)-g > 100 }); n > 0 {
+		if n := count(picture, isMagenta); n > 0 {
 			t.Fatalf("%d pixels of the picture are the cover's", n)
 		}
 		return count(picture, isGrey) > 190*110 && !testdesk.Spot(picture, red).Empty()

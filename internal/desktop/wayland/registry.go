@@ -43,6 +43,14 @@ func (r *registry) one(iface string, version uint32) (id wire.Object) {
 	return id
 }
 
+// first returns the first object of an interface, which must be an output or a seat.
+func (r *registry) first(iface string) (id wire.Object) {
+	for _, g := range r.conn.Globals(iface) {
+		return r.bind(g, 1, wire.New)
+	}
+	return 0
+}
+
 // named returns the output or seat that calls itself name, or zero.
 func (r *registry) named(ctx context.Context, iface, name string) (wire.Object, error) {
 	nameEvent := map[string]int{"wl_output": 4, "wl_seat": 1}[iface]

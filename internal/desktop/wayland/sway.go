@@ -35,6 +35,7 @@ type sway struct {
 	apps      Apps
 	events    net.Conn
 	listeners listeners
+	chords    chords
 	workers   sync.WaitGroup
 	bound     registry
 	camera    camera
@@ -66,7 +67,7 @@ func openSway(ctx context.Context, conn *wire.Conn, bus *dbus.Conn, path string,
 	if err := cmp.Or(err, s.makeElders(ctx)); err != nil {
 		return nil, err
 	}
-	if s.events, err = s.dial(ctx, ipcSubscribe, `["window","workspace"]`, new(any)); err != nil {
+	if s.events, err = s.dial(ctx, ipcSubscribe, `["window","workspace","binding"]`, new(any)); err != nil {
 		return nil, err
 	}
 	s.workers.Go(s.listen)
@@ -83,9 +84,16 @@ func (s *sway) listen() {
 		var event struct {
 			Change    string
 			Container node
+			Binding   struct{ Command string }
 		}
 		_ = json.Unmarshal(payload, &event) // One that cannot be read counts as a change of the layout.
-		if event.Change == "mark" {
+		if name, ours := strings.CutPrefix(event.Binding.Command, swayChord); ours {
+			s.chords.press(name)
+		}
+		if event.Change == "reload" {
+			s.rebindChords()
+		}
+		if event.Change == "mark" || kind == ipcBindingEvent {
 			continue
 		}
 		if kind != ipcWindowEvent || !slices.Contains([]string{"title", "focus", "urgent"}, event.Change) {

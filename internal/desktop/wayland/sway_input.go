@@ -6,51 +6,10 @@ import (
 	"context"
 	"image"
 	"slices"
-	"time"
-
-	"golang.org/x/sys/unix"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/wayland/wire"
 )
-
-const (
-	virtualPointers  = "zwlr_virtual_pointer_manager_v1"
-	virtualKeyboards = "zwp_virtual_keyboard_manager_v1"
-)
-
-var inputProtocols = []string{virtualPointers, virtualKeyboards}
-
-// The requests of a virtual pointer and keyboard.
-const (
-	pointerMoveTo, pointerButton, pointerScroll, pointerFrame, pointerNotch, pointerDestroy = 1, 2, 3, 4, 7, 8
-	keyboardKeymap, keyboardKey, keyboardModifiers, keyboardDestroy                         = 0, 1, 2, 3
-)
-
-const (
-	// x11KeymapDelay is the time that an X11 app gets to look its keys up before the
-	// keymap changes again. Wayland apps get each keymap in turn with the keys.
-	x11KeymapDelay = 150 * time.Millisecond
-)
-
-// A virtualSeat is deskhand's pointer and keyboard on one seat. They stay until the
-// back end closes: apps lose the focus when a seat's last keyboard goes.
-type virtualSeat struct {
-	keyboard
-	conn              *wire.Conn
-	name              string
-	id, mouse, typing wire.Object
-	keymap            keymap
-	listed            seatState // just after they were made
-	lastKey           time.Time
-}
-
-// now returns the time as input events carry it.
-func now() uint32 {
-	var t unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &t) // The clock always exists.
-	return uint32(t.Nano() / int64(time.Millisecond))
-}
 
 // plug returns the devices on a seat, and reports whether apps have yet to learn of them.
 func (s *sway) plug(ctx context.Context, name string) (v *virtualSeat, news bool, err error) {
@@ -69,13 +28,10 @@ func (s *sway) plug(ctx context.Context, name string) (v *virtualSeat, news bool
 	if err != nil || old != nil && old.id == id && slices.Equal(before.Devices, old.listed.Devices) {
 		return old, false, err
 	}
-	v = &virtualSeat{conn: s.conn, name: name, id: id}
-	v.keyboard = keyboard{send: v.sendKey, sync: s.conn.Sync}
-	v.mouse = s.conn.Send(s.bound.one(virtualPointers, 1), 0, id, wire.New)
-	v.typing = s.conn.Send(s.bound.one(virtualKeyboards, 1), 0, id, wire.New)
-	if err := v.load(keymapFor(nil)); err != nil {
+	if v, err = newVirtualKeyboard(&s.bound, id); err != nil {
 		return nil, false, err
 	}
+	v.name, v.mouse = name, s.conn.Send(s.bound.one(virtualPointers, 1), 0, id, wire.New)
 	old.destroy()
 	s.seats[name] = v
 	if err := s.conn.Sync(ctx); err != nil {
@@ -92,51 +48,10 @@ func (s *sway) unplug(name string) {
 	delete(s.seats, name)
 }
 
-// destroy does nothing to a nil seat.
-func (v *virtualSeat) destroy() {
-	if v != nil {
-		v.conn.Send(v.mouse, pointerDestroy)
-		v.conn.Send(v.typing, keyboardDestroy)
-	}
-}
-
-func (v *virtualSeat) load(m keymap) error {
-	text := m.xkb()
-	f, err := memoryFile(len(text) + 1)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	if _, err := f.WriteString(text); err != nil {
-		return err
-	}
-	const xkbText = 1
-	v.conn.Send(v.typing, keyboardKeymap, xkbText, f, len(text)+1)
-	v.keymap = m
-	return nil
-}
-
-// sendKey tells the modifiers both ways: Wayland apps go by the mask, XWayland by the keys.
-func (v *virtualSeat) sendKey(code int, down bool, held desktop.Modifier) {
-	v.conn.Send(v.typing, keyboardKey, now(), code, state(down))
-	v.lastKey = time.Now()
-	var mask uint32
-	changed := false
-	for _, m := range modifierKeys {
-		if changed = changed || m.code == code; held.Has(m.mod) {
-			mask |= m.mask
-		}
-	}
-	if changed {
-		v.conn.Send(v.typing, keyboardModifiers, mask, 0, 0, 0)
-	}
-}
-
 // swayDevices are a virtual seat in use for one window.
 type swayDevices struct {
-	*virtualSeat
+	typist
 	sway    *sway
-	target  pane
 	layout  image.Rectangle // all outputs
 	mode    desktop.Mode
 	moved   bool
@@ -153,7 +68,8 @@ func (s *sway) devices(ctx context.Context, sc *scene, p pane, mode desktop.Mode
 			return nil, err
 		}
 	}
-	d := &swayDevices{sway: s, target: p, mode: mode}
+	d := &swayDevices{sway: s, mode: mode}
+	d.typist = typist{apps: s.apps, bound: &s.bound, target: p, confirm: d.focused, slowToLearn: p.x11}
 	for _, o := range sc.outputs {
 		d.layout = d.layout.Union(o.area)
 	}
@@ -219,45 +135,6 @@ func (d *swayDevices) button(ctx context.Context, code int, down bool) error {
 
 func (d *swayDevices) wheel(ctx context.Context, axis, sign int) error {
 	return d.point(ctx, pointerNotch, now(), axis, wire.Fixed(sign*notchLength), sign)
-}
-
-func (d *swayDevices) tap(ctx context.Context, key desktop.Key) error {
-	return d.strikeKey(ctx, key, func(r rune) (stroke, error) {
-		_, err := d.learn(ctx, []rune{r})
-		return d.keymap[r], err
-	})
-}
-
-func (d *swayDevices) write(ctx context.Context, text []rune) (int, error) {
-	if cutsKeys(d.target, text[0]) {
-		if err := d.commit(ctx, text[0]); err != nil {
-			return 0, err
-		}
-		return 1, nil
-	}
-	if waited, err := d.learn(ctx, text); waited || err != nil {
-		return 0, err // The focus must be confirmed again.
-	}
-	return 1, d.strike(ctx, d.keymap[text[0]])
-}
-
-// learn makes the keymap have the first of text, and reports whether that took a new one.
-func (d *swayDevices) learn(ctx context.Context, text []rune) (bool, error) {
-	if _, have := d.keymap[text[0]]; have {
-		return false, nil
-	}
-	if err := d.sway.apps.Ping(ctx, d.target.Window); err != nil {
-		return false, err
-	}
-	if d.target.x11 {
-		if err := pause(ctx, time.Until(d.lastKey.Add(x11KeymapDelay))); err != nil {
-			return false, err
-		}
-	}
-	held := d.held
-	d.change(0) // A new keymap starts with none.
-	defer d.change(held)
-	return true, d.load(keymapFor(text))
 }
 
 // putBack warps the pointer, which unlike a move takes no focus along and closes no menu.

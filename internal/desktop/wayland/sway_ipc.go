@@ -25,6 +25,7 @@ const (
 	ipcBindingState = 12
 	ipcSeats        = 101
 	ipcWindowEvent  = 1<<31 | 3
+	ipcBindingEvent = 1<<31 | 5
 )
 
 const (

@@ -151,10 +151,16 @@ func TestNothingIsReadWhileSwayIsLocked(t *testing.T) {
 	locker.Kill()
 }
 
-// Through a link elsewhere and without SWAYSOCK, sway is a compositor like any unknown one.
-func TestACompositorWithoutARouteIsReadAndRefusesTheRest(t *testing.T) {
+func TestTheChordTurnsTheSwitchOffOnSway(t *testing.T) {
+	sway := testdesk.Sway(t)
+	turnOffByChord(t, sway, sway.Deskhand(), func() { sway.Swaymsg("reload") })
+}
+
+// Through a link elsewhere and without SWAYSOCK, sway is like any other compositor of wlroots.
+func TestACompositorThatTellsNoPlacesTakesKeysAndRefusesTheRest(t *testing.T) {
 	sway := testdesk.Sway(t)
 	probe := sway.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Probe"})
+	pad := sway.Pad()
 	link := filepath.Join(sway.Dir(), "wayland-9")
 	if err := os.Symlink(sway.Getenv("WAYLAND_DISPLAY"), link); err != nil {
 		t.Fatal(err)
@@ -162,4 +168,5 @@ func TestACompositorWithoutARouteIsReadAndRefusesTheRest(t *testing.T) {
 	hand := sway.Deskhand()
 	hand.Env = []string{"WAYLAND_DISPLAY=" + link, "SWAYSOCK="}
 	workThroughTheAppAlone(t, hand, probe, "deskhand mcp --sandbox")
+	typeWithoutPlaces(t, sway, hand.Connect(), probe, pad)
 }

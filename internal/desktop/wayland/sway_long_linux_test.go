@@ -70,3 +70,16 @@ func TestNoPictureOnSwayShowsANotification(t *testing.T) {
 		}
 	})
 }
+
+func TestBigAppsAndMemoryOnSway(t *testing.T) {
+	sway := testdesk.Sway(t)
+	hand := sway.Deskhand()
+	wantDoctor(t, hand, "Wayland under sway")
+	t.Run("memory is kept", func(t *testing.T) { remember(t, sway.For(t)) })
+	workInBigApps(t, sway, hand.Connect())
+}
+
+func TestTheChordTurnsTheSwitchOffOnTheNewerSway(t *testing.T) {
+	sway := testdesk.NewSway(t)
+	turnOffByChord(t, sway, sway.Deskhand(), func() { sway.Swaymsg("reload") })
+}

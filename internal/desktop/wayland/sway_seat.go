@@ -5,11 +5,10 @@ package wayland
 import (
 	"context"
 	"os"
-	"sync"
+	"slices"
 	"time"
 
 	"deskhand/internal/desktop"
-	"deskhand/internal/desktop/wayland/wire"
 )
 
 // agentSeat is the seat for background input. The person makes it, not deskhand:
@@ -65,11 +64,8 @@ func (s *sway) admitBackground(ctx context.Context, sc *scene, p pane) error {
 	return desktop.BackgroundUnavailable.Errorf("%s. Use an element's index, or send it again with delivery_mode foreground", cause)
 }
 
-const toplevels = "zwlr_foreign_toplevel_manager_v1"
-
 // focusAgent gives p the focus of the agent's seat. sway's own commands move only the person's.
 func (s *sway) focusAgent(ctx context.Context, p pane) error {
-	const titleEvent, appEvent, stop, activate, destroy = 0, 1, 0, 4, 7
 	now, err := s.seat(ctx, agentSeat)
 	if err != nil {
 		return err
@@ -84,39 +80,16 @@ func (s *sway) focusAgent(ctx context.Context, p pane) error {
 	if err != nil {
 		return err
 	}
-	var mu sync.Mutex
-	names := map[wire.Object]*[2]string{}
-	manager := s.conn.BindFirst(toplevels, 1, func(e *wire.Event) {
-		mu.Lock()
-		defer mu.Unlock()
-		if id, name := e.Object(), new([2]string); id != 0 {
-			names[id] = name
-			s.conn.Handle(id, func(e *wire.Event) {
-				mu.Lock()
-				defer mu.Unlock()
-				if e.Opcode == titleEvent || e.Opcode == appEvent {
-					name[e.Opcode] = e.Text()
-				}
-			})
-		}
-	})
-	s.conn.Send(manager, stop)
-	err = s.conn.Sync(ctx)
-	var matches []wire.Object
-	mu.Lock()
-	for id, name := range names {
-		defer s.conn.Send(id, destroy)
-		if *name == [2]string{p.Title, p.AppID} {
-			matches = append(matches, id)
-		}
-	}
-	mu.Unlock()
+	list := followTasks(s.conn, func() {})
+	defer list.close(ctx)
+	matches, err := list.now(ctx)
+	matches = slices.DeleteFunc(matches, func(t toplevel) bool { return t.title != p.Title || t.appID != p.AppID })
 	if err != nil {
 		return err
 	}
 	if len(matches) != 1 || seat == 0 {
 		return errNoBackground
 	}
-	s.conn.Send(matches[0], activate, seat)
+	s.conn.Send(matches[0].id, activateToplevel, seat)
 	return s.conn.Sync(ctx)
 }

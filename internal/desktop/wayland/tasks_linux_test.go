@@ -204,3 +204,42 @@ func workThroughTheAppAlone(t *testing.T, hand *testdesk.Deskhand, probe *testde
 		t.Errorf("doctor said:\n%s", said)
 	}
 }
+
+// typeWithoutPlaces types into a probe from the person's window, under a compositor that has no pointer to give.
+func typeWithoutPlaces(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent, probe, pad *testdesk.Probe) {
+	t.Helper()
+	id := find(agent, "Probe")
+	probe.SetText("name", "")
+	probe.FocusWidget("name")
+	key := args{"window_id": id, "key": "k"}
+	agent.Refused(desktop.BackgroundUnavailable, "press_key", key)
+	key["delivery_mode"] = "foreground"
+	agent.Do("press_key", key)
+	agent.Do("type_text", args{"window_id": id, "text": "é 你好", "delivery_mode": "foreground"})
+	probe.AwaitState("the text", func(s testdesk.State) bool { return s.Name == "ké 你好" })
+	if !c.Find(testdesk.PadTitle).Active || len(pad.Input()) > 0 {
+		t.Errorf("the person lost their focus, or got %+v", pad.Input())
+	}
+	agent.Refused(desktop.Protected, "press_key", args{"window_id": id, "key": "alt+space", "delivery_mode": "foreground"})
+
+	agent.Do("bring_to_front", args{"window_id": id})
+	launcher := c.Intruder("launcher", image.Point{}, 1)
+	launcher.Await("focus_in", "")
+	if reply := agent.Call("press_key", key); !reply.IsError || len(launcher.Input()) > 0 {
+		t.Errorf("a launcher got %+v, and the reply is: %s", launcher.Input(), reply.Text)
+	}
+}
+
+// turnOffByChord has the person press the off chord in their own window, after something that may drop it.
+func turnOffByChord(t *testing.T, c *testdesk.Compositor, hand *testdesk.Deskhand, upset func()) {
+	t.Helper()
+	agent, pad := hand.Connect(), c.Pad()
+	defer pad.Kill()
+	find(agent, "pad")
+	upset()
+	find(agent, "pad")
+	testdesk.Eventually(t, "the switch to go off", func() bool {
+		c.Press(testdesk.PadTitle, "ctrl+alt+shift+escape")
+		return agent.Call("list_windows", nil).Code() == desktop.SwitchedOff
+	})
+}

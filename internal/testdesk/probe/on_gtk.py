@@ -276,7 +276,8 @@ class Intruder(Cover):
         from gi.repository import GtkLayerShell as shell
 
         shell.init_for_window(self.top)
-        shell.set_layer(self.top, getattr(shell.Layer, kind.upper()))
+        shell.set_layer(self.top, shell.Layer.TOP if kind == "top" else shell.Layer.OVERLAY)
+        shell.set_keyboard_interactivity(self.top, kind == "launcher")
         for edge, margin in ((shell.Edge.LEFT, x), (shell.Edge.TOP, y)):
             shell.set_anchor(self.top, edge, True)
             shell.set_margin(self.top, edge, int(margin))

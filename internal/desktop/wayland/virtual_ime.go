@@ -23,7 +23,7 @@ func cutsKeys(p pane, r rune) bool { return r > 0xffff && !p.x11 && loadsAny(p.P
 
 // commit enters one character as an input method. It is [errNoKey] if no field takes
 // it, or if the person runs an input method, of which a seat has only one.
-func (d *swayDevices) commit(ctx context.Context, r rune) error {
+func (d *typist) commit(ctx context.Context, r rune) error {
 	const (
 		commitString, apply, destroy            = 0, 3, 6
 		activate, deactivate, done, unavailable = 0, 1, 5, 6
@@ -35,7 +35,7 @@ func (d *swayDevices) commit(ctx context.Context, r rune) error {
 	var serial atomic.Uint32
 	known := make(chan struct{})
 	tell := sync.OnceFunc(func() { close(known) })
-	method := d.conn.Send(d.sway.bound.one(inputMethods, 1), 0, d.id, wire.Handler(func(e *wire.Event) {
+	method := d.conn.Send(d.bound.one(inputMethods, 1), 0, d.id, wire.Handler(func(e *wire.Event) {
 		switch e.Opcode {
 		case activate, deactivate:
 			active.Store(e.Opcode == activate)
@@ -51,10 +51,10 @@ func (d *swayDevices) commit(ctx context.Context, r rune) error {
 	waiting, cancel := context.WithTimeout(ctx, fieldLimit)
 	defer cancel()
 	_ = d.conn.Await(waiting, known) // What follows tells the outcome.
-	if err := d.sway.apps.Ping(ctx, d.target.Window); err != nil {
+	if err := d.apps.Ping(ctx, d.target.Window); err != nil {
 		return err
 	}
-	if focused, err := d.focused(ctx); err != nil || !focused {
+	if focused, err := d.confirm(ctx); err != nil || !focused {
 		return errors.Join(err, errLostFocus)
 	}
 	if !active.Load() {
@@ -64,5 +64,5 @@ func (d *swayDevices) commit(ctx context.Context, r rune) error {
 	d.conn.Send(method, apply, serial.Load())
 	ctx, release := releasing(ctx)
 	defer release()
-	return errors.Join(d.conn.Sync(ctx), d.sway.apps.Ping(ctx, d.target.Window))
+	return errors.Join(d.conn.Sync(ctx), d.apps.Ping(ctx, d.target.Window))
 }
