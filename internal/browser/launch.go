@@ -15,11 +15,16 @@ import (
 var debuggingFlags = []string{"remote-debugging-", "remote-allow-origins", "inspect", "start-debugger-server", "marionette", "user-data-dir"}
 
 // WithoutDebugging returns args without the flags that set up debugging, and the names of those.
-func WithoutDebugging(args []string) (kept, dropped []string) {
+// Chromium ignores white space around a flag, and on Windows takes a slash for its dashes.
+func WithoutDebugging(goos string, args []string) (kept, dropped []string) {
+	marks := "-"
+	if goos == "windows" {
+		marks += "/"
+	}
 	for i := 0; i < len(args); i++ {
-		flag, _, hasValue := strings.Cut(args[i], "=")
-		name := strings.ToLower(strings.TrimLeft(flag, "-"))
-		if !strings.HasPrefix(flag, "-") || !slices.ContainsFunc(debuggingFlags, func(f string) bool { return strings.HasPrefix(name, f) }) {
+		flag, _, hasValue := strings.Cut(strings.TrimSpace(args[i]), "=")
+		name := strings.ToLower(strings.TrimLeft(flag, marks))
+		if strings.IndexAny(flag, marks) != 0 || !slices.ContainsFunc(debuggingFlags, func(f string) bool { return strings.HasPrefix(name, f) }) {
 			kept = append(kept, args[i])
 			continue
 		}

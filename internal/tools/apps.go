@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -140,7 +141,7 @@ func (c *call) openable(item string) (string, error) {
 // debugging sets the arguments. A Chromium browser, and any app for which debugging
 // is asked, gets a private DevTools connection in place of a port.
 func (a launchApp) debugging(c *call, app desktop.App, opts *desktop.LaunchOptions) (notes []string, err error) {
-	kept, dropped := browser.WithoutDebugging(a.Arguments)
+	kept, dropped := browser.WithoutDebugging(runtime.GOOS, a.Arguments)
 	names := append([]string{app.ID}, app.Aliases...)
 	asked := a.DebuggingPort != 0 || strings.Contains(strings.Join(dropped, " "), "remote-debugging") && !policy.IsBrowser(desktop.Window{App: app.ID})
 	if opts.Args = kept; len(dropped) > 0 {
