@@ -3,9 +3,7 @@
 package hosts
 
 import (
-	"context"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -13,8 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
+	"deskhand/internal/console/consoletest"
 	"deskhand/internal/desktop"
 	"deskhand/internal/testdesk"
 )
@@ -22,7 +19,7 @@ import (
 // A tab is DSH in a real Chromium on the user's desktop.
 type tab struct {
 	*user
-	ctx context.Context //nolint:containedctx // chromedp's handle on a tab is a context.
+	page, dsh *consoletest.Tab // the Computer page, and DSH around it
 }
 
 // openDSH starts DSH's web app with one workspace, and shows it.
@@ -36,21 +33,8 @@ func (u *user) openDSH() tab {
 	u.check(err)
 	u.check(response.Body.Close())
 
-	options := []chromedp.ExecAllocatorOption{
-		chromedp.Env(u.desk.Env()...), chromedp.WindowSize(1280, 900), chromedp.Flag("accept-lang", "en-US"), chromedp.Flag("force-renderer-accessibility", true),
-	}
-	for _, flag := range testdesk.ChromiumFlags() {
-		if name, value, ok := strings.Cut(strings.TrimPrefix(flag, "--"), "="); ok {
-			options = append(options, chromedp.Flag(name, value))
-		} else {
-			options = append(options, chromedp.Flag(name, true))
-		}
-	}
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	u.Cleanup(stop)
-	ctx, _ := chromedp.NewContext(allocator)
-	u.check(chromedp.Do(ctx, chromedp.Navigate(address)))
-	p := tab{u, ctx}
+	page := consoletest.OpenOn(u.T, u.desk, address)
+	p := tab{u, page, page.Host()}
 	u.ArtifactDir() // A folder that is made now is removed after the last picture.
 	u.Cleanup(func() { p.photograph("last") })
 	return p
@@ -58,56 +42,22 @@ func (u *user) openDSH() tab {
 
 // photograph keeps a picture of the tab, for those who run the tests with -artifacts.
 func (p tab) photograph(name string) {
-	picture, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
-	p.check(err)
-	p.check(os.WriteFile(filepath.Join(p.ArtifactDir(), name+".png"), picture, 0o600))
-}
-
-// eval returns the value of an expression as text, or what it threw. In it, page is the Computer page's root.
-func (p tab) eval(expression string) string {
-	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[string](
-		`{ const page = document.querySelector("[data-deskhand]")?.shadowRoot; String(`+expression+`) }`))
-	if err != nil {
-		return err.Error()
-	}
-	return value
-}
-
-func (p tab) await(expression, text string) {
-	p.Helper()
-	testdesk.EventuallyEqual(p, expression, text, func() string {
-		if got := p.eval(expression); !strings.Contains(got, text) {
-			return got
-		}
-		return text
-	})
-}
-
-// click clicks the element that an expression gives, once the pointer can reach it.
-func (p tab) click(element string) {
-	p.Helper()
-	var x, y float64
-	testdesk.Eventually(p, element+" can be clicked", func() bool {
-		_, err := fmt.Sscanf(p.eval(`(() => { const e = `+element+`, r = e.getBoundingClientRect(), at = [r.x + r.width / 2, r.y + r.height / 2];
-			return e.contains(e.getRootNode().elementFromPoint(...at)) && at })()`), "%g,%g", &x, &y)
-		return err == nil
-	})
-	p.check(chromedp.Do(p.ctx, chromedp.MouseClickXY(x, y)))
+	p.check(os.WriteFile(filepath.Join(p.ArtifactDir(), name+".png"), p.dsh.Screenshot(), 0o600))
 }
 
 // say sends a line in the chat.
 func (p tab) say(line string) {
 	p.Helper()
-	p.click(`document.querySelector("textarea:enabled:not([readonly])")`)
-	p.check(chromedp.Do(p.ctx, chromedp.KeyEvent(line)))
-	p.await(`document.querySelector("textarea").value`, strings.TrimSpace(line))
-	p.check(chromedp.Do(p.ctx, chromedp.KeyEvent("\r")))
+	p.dsh.Click("textarea:enabled:not([readonly])", "")
+	p.dsh.Keys(line)
+	p.dsh.Await(`$("textarea").value.trim()`, strings.TrimSpace(line))
+	p.dsh.Keys("\r")
 }
 
 const (
-	sidebarButton = `document.querySelector("button[aria-label=Computer]")`
-	theSwitch     = `page.querySelector("[role=switch]")`
-	wholeText     = `document.body.innerText`
+	sidebarButton = "button[aria-label=Computer]"
+	theSwitch     = "[role=switch]"
+	switchState   = `$("` + theSwitch + `").ariaChecked`
 )
 
 func TestDSHsSidebarPageTurnsTheSwitchOff(t *testing.T) {
@@ -127,7 +77,7 @@ func TestDSHsSidebarPageTurnsTheSwitchOff(t *testing.T) {
 		u.model.script(steps...)
 		p.say("Go on.")
 		testdesk.Eventually(t, "the script ends", func() bool { return len(u.model.seen().results) == len(steps) })
-		p.await(wholeText, finished)
+		p.dsh.Shows("body", finished)
 		return u.model.seen().results
 	}
 
@@ -138,23 +88,23 @@ func TestDSHsSidebarPageTurnsTheSwitchOff(t *testing.T) {
 	u.has(results[1], string(desktop.Protected))
 	probe.AwaitState("the letter arrives", func(s testdesk.State) bool { return s.Name == "a" })
 
-	p.click(sidebarButton)
-	p.await(theSwitch+".ariaChecked", "true")
-	p.await(`page.querySelector("img")?.naturalWidth > 0`, "true")
+	p.dsh.Click(sidebarButton, "")
+	p.page.Await(switchState, "true")
+	p.page.Await(`$("img")?.naturalWidth > 0`, "true")
 	p.photograph("on")
 
 	// The page finds its way to a new daemon by itself.
 	u.check(syscall.Kill(u.hand.DaemonPID(), syscall.SIGKILL))
-	p.await(theSwitch+`.ariaChecked + " " + page.querySelectorAll("img[src]").length`, "true 0")
-	p.click(theSwitch)
-	p.await(theSwitch+".ariaChecked", "false")
+	p.page.Await(switchState+` + " " + root.querySelectorAll("img[src]").length`, "true 0")
+	p.page.Click(theSwitch, "")
+	p.page.Await(switchState, "false")
 	p.photograph("off")
 
 	if u.has(converse(append(steps, typing)...)[len(steps)], string(desktop.SwitchedOff)); probe.State().Name != "a" {
 		t.Error("the app got input while the switch was off")
 	}
 	p.say("/screen ")
-	p.await(wholeText, "Switch: off")
+	p.dsh.Shows("body", "Switch: off")
 }
 
 func TestDSHsSidebarPageExplainsAMissingProgram(t *testing.T) {
@@ -163,11 +113,11 @@ func TestDSHsSidebarPageExplainsAMissingProgram(t *testing.T) {
 	u.givePNPM()
 	u.run("dsh", "plugin", "--profile", "web", "add", filepath.Join(testdesk.Module(), "integrations", "dsh"), "--offline")
 	p := u.openDSH()
-	p.click(sidebarButton)
-	p.await(wholeText, "The deskhand program was not found")
+	p.dsh.Click(sidebarButton, "")
+	p.dsh.Shows("body", "The deskhand program was not found")
 	p.photograph("missing")
 
 	u.check(os.Symlink(testdesk.Binary(t), filepath.Join(u.bin, "deskhand")))
-	p.click(`document.querySelector(".deskhand-problem button")`)
-	p.await(theSwitch+".ariaChecked", "true")
+	p.dsh.Click(".deskhand-problem button", "")
+	p.page.Await(switchState, "true")
 }

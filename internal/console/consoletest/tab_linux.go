@@ -16,17 +16,19 @@ import (
 	"deskhand/internal/testdesk"
 )
 
-// A Tab is the page in a real, headless Chromium. Selectors are looked up in the
-// page's shadow tree, and input arrives as the person's would.
+// A Tab is the page in a real Chromium. Selectors are looked up in the page's shadow
+// tree, and input arrives as the person's would.
 type Tab struct {
-	tb  testing.TB
-	ctx context.Context //nolint:containedctx // chromedp's handle on a tab is a context.
+	tb   testing.TB
+	ctx  context.Context //nolint:containedctx // chromedp's handle on a tab is a context.
+	root string          // the expression for where selectors are looked up
 }
 
-// browser returns the one Chromium of this test binary. It ends with the process.
-var browser = sync.OnceValues(func() (context.Context, error) {
-	options := []chromedp.ExecAllocatorOption{chromedp.Headless, chromedp.Flag("accept-lang", "en-US")}
-	for _, flag := range testdesk.ChromiumFlags() {
+const pageRoot = `document.querySelector("[data-deskhand]")?.shadowRoot`
+
+// launch starts a Chromium, and returns its first tab.
+func launch(options ...chromedp.ExecAllocatorOption) (tab context.Context, stop func(), err error) {
+	for _, flag := range append(testdesk.ChromiumFlags(), "--accept-lang=en-US") {
 		if name, value, ok := strings.Cut(strings.TrimPrefix(flag, "--"), "="); ok {
 			options = append(options, chromedp.Flag(name, value))
 		} else {
@@ -34,9 +36,14 @@ var browser = sync.OnceValues(func() (context.Context, error) {
 		}
 	}
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	closeBrowser = stop
-	ctx, _ := chromedp.NewContext(allocator)
-	return ctx, chromedp.Do(ctx)
+	tab, _ = chromedp.NewContext(allocator)
+	return tab, stop, chromedp.Do(tab)
+}
+
+// browser returns the one headless Chromium of this test binary. It ends with the process.
+var browser = sync.OnceValues(func() (tab context.Context, err error) {
+	tab, closeBrowser, err = launch(chromedp.Headless)
+	return tab, err
 })
 
 var closeBrowser = func() {}
@@ -65,11 +72,25 @@ func Open(tb testing.TB, address string) *Tab {
 		closeTab()
 		reader.Wait()
 	})
-	p := &Tab{tb, ctx}
+	p := &Tab{tb, ctx, pageRoot}
 	p.Resize(1280)
 	p.Do(chromedp.Navigate(address))
 	return p
 }
+
+// OpenOn shows a host that mounts the page, in a Chromium of its own on a desktop.
+func OpenOn(tb testing.TB, desk *testdesk.Desk, address string) *Tab {
+	tb.Helper()
+	ctx, stop, err := launch(chromedp.Env(desk.Env()...), chromedp.WindowSize(1280, 900), chromedp.Flag("force-renderer-accessibility", true))
+	tb.Cleanup(stop)
+	p := &Tab{tb, ctx, pageRoot}
+	p.check(err)
+	p.Do(chromedp.Navigate(address))
+	return p
+}
+
+// Host returns the same tab, with selectors looked up in the document around the page.
+func (p *Tab) Host() *Tab { return &Tab{p.tb, p.ctx, "document"} }
 
 func (p *Tab) check(err error) {
 	p.tb.Helper()
@@ -106,7 +127,7 @@ func (p *Tab) Prefer(scheme string) {
 func (p *Tab) Eval(expression string, args ...string) string {
 	list, _ := json.Marshal(args)
 	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[string](`{
-		const root = document.querySelector("[data-deskhand]")?.shadowRoot, $ = (s) => root.querySelector(s);
+		const root = `+p.root+`, $ = (s) => root.querySelector(s);
 		const args = `+string(list)+`;
 		Promise.resolve(`+expression+`).then(String) }`, chromedp.EvalAwaitPromise))
 	if err != nil {
