@@ -3,10 +3,8 @@
 package autostart
 
 import (
-	"errors"
 	"fmt"
 	"html"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -42,15 +40,6 @@ func Install(program string, env []string) error {
 		return err
 	}
 	return os.WriteFile(Path(), []byte(text), 0o600)
-}
-
-// Uninstall removes the entry, and reports whether there was one.
-func Uninstall() (bool, error) {
-	err := os.Remove(Path())
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
 }
 
 func entry(goos, program string, env []string) (string, error) {

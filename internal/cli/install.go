@@ -18,23 +18,6 @@ import (
 	"deskhand/internal/install"
 )
 
-// parent makes cmd a group of subcommands, which refuses any other name.
-func parent(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
-	cmd.AddCommand(children...)
-	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return nil
-		}
-		var names []string
-		for _, child := range cmd.Commands() {
-			names = append(names, child.Name())
-		}
-		return fmt.Errorf("%s does not know %q. Give one of: %s", cmd.Name(), args[0], strings.Join(names, ", "))
-	}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-	return cmd
-}
-
 func newInstallCommand() *cobra.Command {
 	var snippet bool
 	cmd := parent(&cobra.Command{
@@ -182,63 +165,6 @@ func programPath() (string, error) {
 	return self, nil
 }
 
-func newInstallAutostartCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "autostart",
-		Short: "Start the daemon at login, so that memory records without an agent",
-		Args:  cobra.NoArgs,
-		RunE: withPlace(func(cmd *cobra.Command, place daemon.Place, _ []string) error {
-			if place.Private {
-				return errors.New("a private desktop has no login. Run this on your own desktop")
-			}
-			program, err := programPath()
-			if err != nil {
-				return err
-			}
-			var env []string
-			if os.Getenv(config.HomeVariable) != "" {
-				env = place.Dirs.Env()
-			}
-			if dryRun(cmd) {
-				fmt.Fprintln(cmd.OutOrStdout(), "would write", autostart.Path())
-				return nil
-			}
-			if err := autostart.Install(program, env); err != nil {
-				return err
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "deskhand will start at login (%s).\n", autostart.Path())
-			if !place.InForce(cmd.Context()).Memory {
-				fmt.Fprintln(cmd.OutOrStdout(), "Memory is off, so nothing is recorded. Turn it on at the page of `deskhand open`.")
-			} else if place.Desktop != "" {
-				return startDaemon(cmd, place)
-			}
-			return nil
-		}),
-	}
-}
-
-func newUninstallAutostartCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "autostart",
-		Short: "No longer start the daemon at login",
-		Args:  cobra.NoArgs,
-		RunE: withPlace(func(cmd *cobra.Command, place daemon.Place, _ []string) error {
-			job, err := newJob(cmd, place)
-			if err != nil {
-				return err
-			}
-			if _, err := os.Lstat(autostart.Path()); err != nil {
-				fmt.Fprintln(job.Out, "deskhand was not set to start at login.")
-				return nil
-			}
-			if err := job.Do("remove "+autostart.Path(), func() error { _, err := autostart.Uninstall(); return err }); err != nil {
-				return err
-			}
-			return leaveDesktop(cmd.Context(), place, job, "autostart")
-		}),
-	}
-}
-
 func newUninstallDesktopCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "desktop",
@@ -252,13 +178,4 @@ func newUninstallDesktopCommand() *cobra.Command {
 			return restoreDesktop(cmd.Context(), place, job)
 		}),
 	}
-}
-
-func startDaemon(cmd *cobra.Command, place daemon.Place) error {
-	conn, err := place.Start(cmd.Context())
-	if err != nil {
-		return err
-	}
-	conn.Close()
-	return nil
 }

@@ -52,3 +52,12 @@ func newDaemonCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&detach, "detach", false, "start it in the background and return")
 	return cmd
 }
+
+func startDaemon(cmd *cobra.Command, place daemon.Place) error {
+	conn, err := place.Start(cmd.Context())
+	if err != nil {
+		return err
+	}
+	conn.Close()
+	return nil
+}

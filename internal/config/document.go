@@ -2,16 +2,14 @@ package config
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"deskhand/internal/textfile"
 )
 
 // An entry is one top-level expression of a TOML document.
@@ -42,18 +40,9 @@ func entries(doc []byte) []entry {
 
 // parse reads a settings document. Its errors start with the line.
 func parse(doc []byte) (Settings, error) {
-	var values map[string]any
-	if err := toml.Unmarshal(doc, &values); err != nil {
-		cause := strings.TrimPrefix(err.Error(), "toml: ")
-		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, column := decode.Position()
-			// The parser names only the first byte of what a word processor put there.
-			if r := runeAt(doc, line, column); r > unicode.MaxASCII && r != utf8.RuneError {
-				cause = fmt.Sprintf("%#U cannot stand here: type plain spaces and straight quotes", r)
-			}
-			return Settings{}, fmt.Errorf("line %d: %s", line, cause)
-		}
-		return Settings{}, errors.New(cause)
+	values, err := textfile.DecodeTOML(doc)
+	if err != nil {
+		return Settings{}, err
 	}
 	s := Default()
 	for _, e := range entries(doc) {
@@ -72,26 +61,18 @@ func parse(doc []byte) (Settings, error) {
 	return s, nil
 }
 
-// runeAt returns the character at a position that counts lines and bytes from 1.
-func runeAt(doc []byte, line, column int) (r rune) {
-	if lines := bytes.Split(doc, []byte("\n")); line <= len(lines) && column <= len(lines[line-1]) {
-		r, _ = utf8.DecodeRune(lines[line-1][column-1:])
-	}
-	return r
-}
-
 // edit returns a valid document with one value changed, and every comment kept.
 func edit(doc []byte, c Change) []byte {
 	line := c.Name + " = " + c.To
 	for _, e := range entries(doc) {
 		if e.key == c.Name {
-			return slices.Concat(doc[:e.start], innerComments(doc[e.start:e.end], lineEnd(doc)), []byte(line), doc[e.end:])
+			return slices.Concat(doc[:e.start], innerComments(doc[e.start:e.end], textfile.LineEnd(doc)), []byte(line), doc[e.end:])
 		}
 	}
 	if len(doc) > 0 && !bytes.HasSuffix(doc, []byte("\n")) {
-		line = lineEnd(doc) + line
+		line = textfile.LineEnd(doc) + line
 	}
-	return slices.Concat(doc, []byte(line+lineEnd(doc)))
+	return slices.Concat(doc, []byte(line+textfile.LineEnd(doc)))
 }
 
 // innerComments returns the comments inside a list that spans lines, a line each.
@@ -122,12 +103,5 @@ func forceOff(doc []byte) []byte {
 	if setting.Match(doc) {
 		return setting.ReplaceAll(doc, []byte(line))
 	}
-	return slices.Concat([]byte(line+lineEnd(doc)), doc)
-}
-
-func lineEnd(doc []byte) string {
-	if bytes.Contains(doc, []byte("\r\n")) {
-		return "\r\n"
-	}
-	return "\n"
+	return slices.Concat([]byte(line+textfile.LineEnd(doc)), doc)
 }

@@ -2,11 +2,11 @@ package config
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 	"sync"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/notify"
 )
 
 // A Store holds the settings in force. It takes the file as it first finds it.
@@ -25,18 +25,14 @@ type Store struct {
 	seeded   bool // approved is set
 	version  int  // counts the changes that subscribers hear of
 
-	listeners map[*listener]struct{}
-}
-
-type listener struct {
-	changed   func()
-	consented func(Settings)
+	changes  notify.Changes
+	consents notify.List[Settings]
 }
 
 // Open reads the settings in dirs. It creates nothing, and a broken file is
 // reported by [Store.Current].
 func Open(dirs Dirs) *Store {
-	s := &Store{path: dirs.File(), written: Default(), current: Default(), listeners: map[*listener]struct{}{}}
+	s := &Store{path: dirs.File(), written: Default(), current: Default()}
 	s.refresh()
 	return s
 }
@@ -67,13 +63,13 @@ func (s *Store) Pending() (changes []Change) {
 // quick; it may use the store. Without [Store.Watch], an edit of the file is
 // noticed only when the store is next used.
 func (s *Store) Subscribe(changed func()) (cancel func()) {
-	return s.listen(&listener{changed: changed})
+	return s.changes.Add(changed)
 }
 
 // OnConsent calls consented with the settings in force after the person has
 // changed or approved them here, for other daemons to [Store.Adopt].
 func (s *Store) OnConsent(consented func(Settings)) (cancel func()) {
-	return s.listen(&listener{consented: consented})
+	return s.consents.Add(consented)
 }
 
 // Update applies and saves a change that the person made, so it needs no
@@ -164,51 +160,32 @@ func (s *Store) Halt() {
 
 // do runs f on the newest state, and then tells subscribers of any change.
 func (s *Store) do(f func()) {
-	for _, l := range s.locked(f) {
-		if l.changed != nil {
-			l.changed()
-		}
+	if s.locked(f) {
+		s.changes.Publish()
 	}
 }
 
-func (s *Store) locked(f func()) (toTell []*listener) {
+func (s *Store) locked(f func()) (changed bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	before := s.version
 	s.refresh()
 	f()
-	if s.version == before {
-		return nil
-	}
-	return slices.Collect(maps.Keys(s.listeners))
+	return s.version != before
 }
 
 // consent is do for a decision of the person.
 func (s *Store) consent(f func() error) (err error) {
 	var settings Settings
-	var listeners []*listener
+	var inForce bool
 	s.do(func() {
-		if err = f(); err == nil && s.err == nil {
-			settings, listeners = s.current, slices.Collect(maps.Keys(s.listeners))
-		}
+		err = f()
+		settings, inForce = s.current, err == nil && s.err == nil
 	})
-	for _, l := range listeners {
-		if l.consented != nil {
-			l.consented(settings)
-		}
+	if inForce {
+		s.consents.Publish(settings)
 	}
 	return err
-}
-
-func (s *Store) listen(l *listener) (cancel func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.listeners[l] = struct{}{}
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.listeners, l)
-	}
 }
 
 func (s *Store) pending() []Change {

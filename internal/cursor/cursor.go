@@ -16,6 +16,7 @@ import (
 	"golang.org/x/image/colornames"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/notify"
 )
 
 const frame = time.Second / 60
@@ -34,7 +35,7 @@ type Stage func(ctx context.Context, draw func(context.Context, desktop.Overlay)
 // A Cursor is one agent's arrow. It is safe for concurrent use.
 type Cursor struct {
 	stage Stage
-	wake  chan struct{}
+	wake  notify.Alarm
 
 	mu       sync.Mutex
 	settings Settings
@@ -45,7 +46,7 @@ type Cursor struct {
 
 // New returns a cursor that does not show yet.
 func New(label string, stage Stage) *Cursor {
-	return &Cursor{stage: stage, wake: make(chan struct{}, 1), settings: Settings{
+	return &Cursor{stage: stage, wake: notify.NewAlarm(), settings: Settings{
 		Style:   Style{Label: label, Size: 24, Fill: []color.NRGBA{{0x2f, 0x5f, 0xe0, 0xff}}, Edge: color.NRGBA{0xff, 0xff, 0xff, 0xff}, Opacity: 1},
 		Enabled: true, Glide: 120 * time.Millisecond, IdleHide: 3 * time.Second,
 	}}
@@ -82,10 +83,7 @@ func (c *Cursor) Move(to image.Point) {
 func (c *Cursor) Close() { c.Change(func(s *Settings) { s.Enabled = false }) }
 
 func (c *Cursor) nudge() {
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
+	c.wake.Ring()
 }
 
 func (c *Cursor) run() {

@@ -16,6 +16,7 @@ import (
 	"deskhand/internal/config"
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/desktoptest"
+	"deskhand/internal/notify"
 	"deskhand/internal/testdesk"
 	"deskhand/internal/tools"
 )
@@ -129,12 +130,12 @@ func (l *local) left() bool {
 
 // hang makes a back-end method wait for its context. The channel tells when it has begun.
 func (l *local) hang(method string) <-chan struct{} {
-	begun, notify := signal()
+	begun := notify.NewAlarm()
 	l.fake.Intercept(func(ctx context.Context, called string) error {
 		if called != method {
 			return nil
 		}
-		notify()
+		begun.Ring()
 		<-ctx.Done()
 		return ctx.Err()
 	})

@@ -9,28 +9,18 @@ import (
 	"sync/atomic"
 
 	"deskhand/internal/config"
+	"deskhand/internal/notify"
 )
 
-// signal returns a channel and a function that fills it without ever blocking.
-func signal() (<-chan struct{}, func()) {
-	c := make(chan struct{}, 1)
-	return c, func() {
-		select {
-		case c <- struct{}{}:
-		default:
-		}
-	}
-}
-
 func watchSettings(d *Daemon) (func(), error) {
-	d.Settings.Subscribe(func() { d.change(func() {}) })
+	d.Settings.Subscribe(d.subscribers.Publish)
 	return d.Settings.Watch()
 }
 
 // awaitSettled answers once no edit is pending.
 func (d *Daemon) awaitSettled(ctx context.Context, _ json.RawMessage) (any, error) {
-	changed, notify := signal()
-	defer d.Settings.Subscribe(notify)()
+	changed := notify.NewAlarm()
+	defer d.Settings.Subscribe(changed.Ring)()
 	for {
 		if len(d.Settings.Pending()) == 0 {
 			return nil, nil
@@ -98,9 +88,9 @@ func (p Place) inherit(ctx context.Context, store *config.Store) error {
 // Follow calls changed with the settings in force, at once and whenever they may
 // have changed, until ctx ends. It starts nothing and polls nothing.
 func (p Place) Follow(ctx context.Context, changed func(config.Settings)) error {
-	edited, notify := signal()
+	edited := notify.NewAlarm()
 	file := config.Open(p.Dirs)
-	file.Subscribe(notify)
+	file.Subscribe(edited.Ring)
 	stop, err := file.Watch()
 	if err != nil {
 		return err
@@ -114,7 +104,7 @@ func (p Place) Follow(ctx context.Context, changed func(config.Settings)) error 
 		waiting, cancel := context.WithCancel(ctx)
 		var wg sync.WaitGroup
 		if len(s.Pending) > 0 {
-			wg.Go(func() { p.await(waiting, notify) })
+			wg.Go(func() { p.await(waiting, edited.Ring) })
 		}
 		select {
 		case <-edited:

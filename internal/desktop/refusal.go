@@ -38,6 +38,12 @@ func (c Code) Errorf(format string, args ...any) error {
 	return &Refusal{Code: c, Cause: fmt.Errorf(format, args...)}
 }
 
+// The refusals that every back end has cause for.
+var (
+	ErrWindowClosed = WindowGone.Errorf("the window has closed. Call list_windows")
+	ErrElementGone  = StaleElement.Errorf("the element is no longer in the window. Read the window again")
+)
+
 // A Refusal is an error meant for the agent.
 type Refusal struct {
 	Code  Code

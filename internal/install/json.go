@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"deskhand/internal/textfile"
 )
 
 // jsonSyntax is JSON with comments and trailing commas.
@@ -46,7 +48,7 @@ func (jsonSyntax) set(text []byte, key []string, value any) ([]byte, error) {
 		return nil, err
 	}
 	top, _ := root.Value.(*hujson.Object)
-	style := jsonStyle{end: lineEnd(text), step: "  "}
+	style := jsonStyle{end: textfile.LineEnd(text), step: "  "}
 	if len(top.Members) > 0 {
 		if before := top.Members[0].Name.BeforeExtra; bytes.ContainsRune(before, '\n') {
 			style.step = string(before[len(bytes.TrimRight(before, " \t")):])

@@ -161,10 +161,3 @@ func (s *settings) save(j *Job) error {
 		return replace(path, text)
 	})
 }
-
-func lineEnd(text []byte) string {
-	if bytes.Contains(text, []byte("\r\n")) {
-		return "\r\n"
-	}
-	return "\n"
-}

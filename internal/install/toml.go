@@ -2,34 +2,22 @@ package install
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"deskhand/internal/textfile"
 )
 
 // tomlSyntax sets whole tables only.
 type tomlSyntax struct{}
 
-func (tomlSyntax) decode(text []byte) (object, error) {
-	values := object{}
-	err := toml.Unmarshal(text, &values)
-	if err == nil {
-		return values, nil
-	}
-	cause := strings.TrimPrefix(err.Error(), "toml: ")
-	if problem, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := problem.Position()
-		return nil, fmt.Errorf("line %d: %s", line, cause)
-	}
-	return nil, errors.New(cause)
-}
+func (tomlSyntax) decode(text []byte) (object, error) { return textfile.DecodeTOML(text) }
 
 func (tomlSyntax) set(text []byte, key []string, value any) ([]byte, error) {
-	end := lineEnd(text)
+	end := textfile.LineEnd(text)
 	text = withoutTable(text, key)
 	if value == nil {
 		return text, nil
@@ -75,7 +63,7 @@ func withoutTable(text []byte, table []string) (kept []byte) {
 			continue
 		}
 		kept = append(kept, text[done:bytes.LastIndexByte(text[:last.Offset], '\n')+1]...)
-		if end := lineEnd(text); node.Kind != unstable.KeyValue && (string(kept) == end || bytes.HasSuffix(kept, []byte(end+end))) {
+		if end := textfile.LineEnd(text); node.Kind != unstable.KeyValue && (string(kept) == end || bytes.HasSuffix(kept, []byte(end+end))) {
 			kept = kept[:len(kept)-len(end)]
 		}
 		_, rest, _ := bytes.Cut(text[last.Offset+last.Length:], []byte("\n"))

@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deskhand/internal/daemon"
+	"deskhand/internal/notify"
 	"deskhand/internal/tools"
 )
 
@@ -27,7 +28,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, opts Options) 
 	s := newServer(ctx, opts)
 	defer s.chores.Wait()
 	defer cancel()
-	c := &stdio{out: out, incoming: make(chan jsonrpc.Message), closed: make(chan struct{}), answered: make(chan struct{}, 1)}
+	c := &stdio{out: out, incoming: make(chan jsonrpc.Message), closed: make(chan struct{}), answered: notify.NewAlarm()}
 	session, err := s.Connect(ctx, c, nil)
 	if err != nil {
 		return err
@@ -46,7 +47,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, opts Options) 
 // result without scanning its picture once more.
 type stdio struct {
 	incoming chan jsonrpc.Message
-	answered chan struct{}
+	answered notify.Alarm
 	closed   chan struct{}
 	once     sync.Once
 	open     sync.Map // the IDs of the requests that have no answer yet
@@ -93,10 +94,7 @@ func (c *stdio) Write(_ context.Context, msg jsonrpc.Message) error {
 
 func (c *stdio) settle(id jsonrpc.ID) {
 	c.open.Delete(id)
-	select {
-	case c.answered <- struct{}{}:
-	default:
-	}
+	c.answered.Ring()
 }
 
 // respond writes a response whose one member is JSON without line breaks.

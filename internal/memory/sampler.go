@@ -10,6 +10,7 @@ import (
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/driver"
+	"deskhand/internal/notify"
 )
 
 const (
@@ -45,7 +46,7 @@ type reading struct {
 type sampler struct {
 	*Memory
 	source Source
-	wake   alarm
+	wake   notify.Alarm
 
 	windows, events watch // of the list of windows, and of the front one
 
@@ -63,15 +64,15 @@ type sampler struct {
 }
 
 func newSampler(m *Memory, source Source) *sampler {
-	return &sampler{Memory: m, source: source, wake: newAlarm(), readings: map[desktop.WindowID]reading{}}
+	return &sampler{Memory: m, source: source, wake: notify.NewAlarm(), readings: map[desktop.WindowID]reading{}}
 }
 
 // Record samples the front window of source whenever memory is on, until ctx
 // ends. While memory is off it touches neither source nor the disk.
 func (m *Memory) Record(ctx context.Context, source Source) {
 	s := newSampler(m, source)
-	defer m.settings.Subscribe(s.wake.ring)()
-	defer m.Subscribe(s.wake.ring)()
+	defer m.settings.Subscribe(s.wake.Ring)()
+	defer m.Subscribe(s.wake.Ring)()
 	defer s.rest(context.WithoutCancel(ctx), Off, nil)
 	timer := time.NewTimer(0)
 	defer timer.Stop()
@@ -159,7 +160,7 @@ func (s *sampler) glance(ctx context.Context) (driver.Glance, error) {
 	glance, err := s.source.Glance(looking)
 	if err == nil && !glance.Locked && glance.Idle < awayAfter && !s.windows.running() {
 		s.windows = s.watch(ctx, desktop.Window{}, func(desktop.Event) bool {
-			s.wake.ring()
+			s.wake.Ring()
 			return true
 		})
 	}

@@ -48,3 +48,18 @@ func (c *Changes) Add(changed func()) (cancel func()) {
 
 // Publish is [List.Publish].
 func (c *Changes) Publish() { c.list.Publish(struct{}{}) }
+
+// An Alarm wakes the goroutine that receives from it. Rings that come while that is
+// busy count as one.
+type Alarm chan struct{}
+
+// NewAlarm returns an alarm that has not rung.
+func NewAlarm() Alarm { return make(Alarm, 1) }
+
+// Ring never blocks.
+func (a Alarm) Ring() {
+	select {
+	case a <- struct{}{}:
+	default:
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+
+	"deskhand/internal/notify"
 )
 
 // A child is the process of one test window.
@@ -16,7 +18,7 @@ type child struct {
 	look
 	cmd     *exec.Cmd
 	ended   chan struct{}
-	changed chan struct{}
+	changed notify.Alarm
 	errors  bytes.Buffer // safe to read once it has ended
 
 	mu      sync.Mutex
@@ -26,7 +28,7 @@ type child struct {
 
 // startChild returns once the window says that it is showing.
 func startChild(ctx context.Context, cmd *exec.Cmd, l look) (*child, error) {
-	c := &child{look: l, cmd: cmd, ended: make(chan struct{}), changed: make(chan struct{}, 1)}
+	c := &child{look: l, cmd: cmd, ended: make(chan struct{}), changed: notify.NewAlarm()}
 	cmd.Stderr = &c.errors
 	orders, inErr := cmd.StdinPipe()
 	states, outErr := cmd.StdoutPipe()
@@ -43,7 +45,7 @@ func startChild(ctx context.Context, cmd *exec.Cmd, l look) (*child, error) {
 			c.mu.Lock()
 			c.state, c.showing = s, true
 			c.mu.Unlock()
-			signal(c.changed)
+			c.changed.Ring()
 		}
 		_ = cmd.Wait() // What it wrote says more than how it ended.
 	}()

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/notify"
 )
 
 // sample needs more than any one keyboard layout has.
@@ -122,9 +123,9 @@ func (t *test) events(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	heard := make(chan struct{}, 1)
+	heard := notify.NewAlarm()
 	for _, watcher := range t.Watchers {
-		stop, err := watcher.Watch(ctx, w, func(desktop.Event) { signal(heard) })
+		stop, err := watcher.Watch(ctx, w, func(desktop.Event) { heard.Ring() })
 		if err != nil {
 			return "", err
 		}
@@ -134,13 +135,6 @@ func (t *test) events(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return "", receive(ctx, heard, "the field changed and no event came")
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }
 
 func receive(ctx context.Context, c <-chan struct{}, failure string) error {
@@ -213,8 +207,8 @@ func (t *test) chord(ctx context.Context) error {
 	if t.Shortcuts == nil {
 		return lacks("global chords")
 	}
-	heard := make(chan struct{}, 1)
-	stop, err := t.Shortcuts.Grab(ctx, testChord, func() { signal(heard) })
+	heard := notify.NewAlarm()
+	stop, err := t.Shortcuts.Grab(ctx, testChord, heard.Ring)
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,6 @@ package atspi
 import (
 	"context"
 	"errors"
-	"math"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -97,9 +95,9 @@ func (n *node) selectRow(ctx context.Context) error {
 }
 
 func (n *node) setNumber(ctx context.Context, text string) error {
-	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-		return desktop.InvalidArguments.Errorf("this element holds a number. Give one such as 42 or 0.5")
+	number, err := desktop.ParseNumber(text)
+	if err != nil {
+		return err
 	}
 	lowest, highest := n.limit("MinimumValue"), n.limit("MaximumValue")
 	if low, high := lowest.get(ctx), highest.get(ctx); low < high && (number < low || number > high) {

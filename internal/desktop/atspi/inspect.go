@@ -114,7 +114,7 @@ func (n *node) inspect(ctx context.Context) *desktop.Element {
 func (n *node) caretIn(ctx context.Context, value string) (from, to int) {
 	from, to = n.insertionRange(ctx)
 	if n.quirks.utf16 || n.quirks.padsWide && from >= 0 && n.count(ctx, askLength) == len(utf16.Encode([]rune(value))) {
-		return runeOffset(value, from), runeOffset(value, to)
+		return desktop.RuneRange(value, from, to)
 	}
 	if from < 0 || n.count(ctx, askLength) != len([]rune(value)) {
 		return -1, -1 // Its offsets count embedded paragraphs, not their text.

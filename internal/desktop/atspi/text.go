@@ -232,15 +232,3 @@ func (n *node) selection(ctx context.Context, e *desktop.Element) string {
 	}
 	return ""
 }
-
-// runeOffset converts an offset into s from UTF-16 units to runes.
-func runeOffset(s string, units int) int {
-	runes := 0
-	for _, r := range s {
-		if units -= utf16.RuneLen(r); units < 0 {
-			break
-		}
-		runes++
-	}
-	return runes
-}

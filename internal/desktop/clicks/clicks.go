@@ -28,6 +28,9 @@ type click struct {
 // A History holds the presses that a later one may be joined to. The zero value is
 // ready to use, and is safe for concurrent use.
 type History struct {
+	// Limits gives the person's own double click, on a desktop that tells it.
+	Limits func() (within time.Duration, distance int)
+
 	mu     sync.Mutex
 	recent []click
 }
@@ -38,20 +41,24 @@ type History struct {
 func (h *History) Apart(at image.Point, button desktop.MouseButton, slack image.Rectangle) (image.Point, time.Duration) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	within, distance := doubleClickTime, doubleClickDistance
+	if h.Limits != nil {
+		within, distance = h.Limits()
+	}
 	wait := func(p image.Point) (longest time.Duration) {
 		for i, c := range h.recent {
-			limit := doubleClickTime
+			limit := within
 			if i < len(h.recent)-1 {
-				limit = tripleClickTime
+				limit = max(within, tripleClickTime)
 			}
-			if d := p.Sub(c.at); c.button == button && max(d.X, -d.X, d.Y, -d.Y) <= doubleClickDistance {
+			if d := p.Sub(c.at); c.button == button && max(d.X, -d.X, d.Y, -d.Y) <= distance {
 				longest = max(longest, time.Until(c.when.Add(limit)))
 			}
 		}
 		return longest
 	}
-	const step, margin = doubleClickDistance + 1, 3
-	room := slack.Inset(margin)
+	const margin = 3
+	step, room := distance+1, slack.Inset(margin)
 	for _, by := range []image.Point{{}, {step, 0}, {-step, 0}, {0, step}, {0, -step}, {2 * step, 0}, {-2 * step, 0}} {
 		if p := at.Add(by); (by == image.Point{} || p.In(room)) && wait(p) == 0 {
 			return p, 0

@@ -6,10 +6,7 @@ import (
 	"context"
 	"errors"
 	"image"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/macos/sys"
@@ -27,7 +24,7 @@ func (m *mac) reach(ctx context.Context, w desktop.Window, ref desktop.Ref) (*re
 		return nil, place{}, m.refusal(w, r.err)
 	}
 	if !ok {
-		return nil, place{}, errStale()
+		return nil, place{}, desktop.ErrElementGone
 	}
 	return r, p, nil
 }
@@ -151,9 +148,9 @@ func (m *mac) setValue(ctx context.Context, e sys.Element, role desktop.Role, te
 	if role != desktop.Slider && role != desktop.SpinButton {
 		return sys.Set(ctx, m.lib, e, "AXValue", text)
 	}
-	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-		return desktop.InvalidArguments.Errorf("a %s takes a number, such as 42 or 0.5", role)
+	number, err := desktop.ParseNumber(text)
+	if err != nil {
+		return err
 	}
 	return sys.Set(ctx, m.lib, e, "AXValue", number)
 }

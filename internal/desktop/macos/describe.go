@@ -7,7 +7,6 @@ import (
 	"context"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/macos/sys"
@@ -184,7 +183,7 @@ func (r *reader) addText(ctx context.Context, el *desktop.Element, e sys.Element
 		el.Value, el.State = string(runes[:desktop.MaxValue]), el.State|desktop.Partial
 	}
 	if selected, ok := f["AXSelectedTextRange"].(sys.Range); ok && !el.State.Has(desktop.Partial) {
-		el.Caret, el.End = runeOffset(el.Value, selected.Start), runeOffset(el.Value, selected.Start+selected.Length)
+		el.Caret, el.End = desktop.RuneRange(el.Value, selected.Start, selected.Start+selected.Length)
 	}
 }
 
@@ -202,23 +201,6 @@ func (r *reader) addLongText(ctx context.Context, el *desktop.Element, e sys.Ele
 		}
 	}
 	el.Value = r.read(ctx, e, "AXValue").Text("AXValue")
-}
-
-// runeOffset turns an offset in UTF-16 units into one in runes, or -1 if it lies
-// outside the text.
-func runeOffset(text string, units int) int {
-	runes := 0
-	for _, c := range text {
-		if units <= 0 {
-			break
-		}
-		units -= utf16.RuneLen(c)
-		runes++
-	}
-	if units != 0 {
-		return -1
-	}
-	return runes
 }
 
 // borrowName names an element that has no name of its own: by its label, a cell

@@ -295,7 +295,7 @@ func (m *mac) find(ctx context.Context, w desktop.Window) (target, error) {
 		return target{}, m.refusal(w, err)
 	}
 	if t.frame = t.state.frames[s.ID]; t.frame.element == 0 && !s.OnScreen {
-		return target{}, errGone(w) // Apps keep the surface of a closed window for later.
+		return target{}, desktop.ErrWindowClosed // Apps keep the surface of a closed window for later.
 	}
 	t.surface = t.frame.actual(s)
 	return t, nil

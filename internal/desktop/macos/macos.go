@@ -110,7 +110,7 @@ func (m *mac) refusal(w desktop.Window, err error) error {
 	case sys.ErrCannotComplete:
 		return desktop.NotResponding.Errorf("%q did not answer in time. Try again later", w.App)
 	case sys.ErrInvalidElement:
-		return errStale()
+		return desktop.ErrElementGone
 	case sys.ErrNotImplemented:
 		return errNoTree(w)
 	default:
@@ -122,10 +122,6 @@ func (m *mac) refusal(w desktop.Window, err error) error {
 func unreachable(err error) bool {
 	code, ok := errors.AsType[sys.AXError](err)
 	return err != nil && (!ok || code == sys.ErrCannotComplete || code == sys.ErrDisabled)
-}
-
-func errStale() error {
-	return desktop.StaleElement.Errorf("the element is no longer in the window. Read the window again")
 }
 
 func errNoTree(w desktop.Window) error {

@@ -9,9 +9,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf16"
-
-	"pgregory.net/rapid"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/macos/sys"
@@ -172,15 +169,6 @@ func TestLongTextIsReadInPartAndInspectedWhole(t *testing.T) {
 	if e := m.inspect(f.window, "shell"); e.Value != text || e.Caret != 1 || e.End != 4 || e.Actions.Has(desktop.SetValue|desktop.Insert) {
 		t.Errorf("Inspect gave %d bytes, %d to %d, and %#b", len(e.Value), e.Caret, e.End, e.Actions)
 	}
-}
-
-func TestRuneOffsetInvertsUTF16(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		head, tail := []rune(rapid.String().Draw(t, "head")), rapid.String().Draw(t, "tail")
-		if got := runeOffset(string(head)+tail, len(utf16.Encode(head))); got != len(head) {
-			t.Fatalf("got %d, want %d", got, len(head))
-		}
-	})
 }
 
 // menuBar gives an app its menus, and returns File > Export…, which opens a dialog.

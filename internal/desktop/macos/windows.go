@@ -40,11 +40,7 @@ func pick(surfaces []sys.Surface, w desktop.Window) (sys.Surface, error) {
 			return s, nil
 		}
 	}
-	return sys.Surface{}, errGone(w)
-}
-
-func errGone(w desktop.Window) error {
-	return desktop.WindowGone.Errorf("window %d has closed. Use list_windows", w.ID)
+	return sys.Surface{}, desktop.ErrWindowClosed
 }
 
 // surface returns w as the window server has it now, and the list that held it.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/clicks"
 	"deskhand/internal/desktop/win32/com"
 	"deskhand/internal/desktop/win32/uia"
 	"deskhand/internal/desktop/win32/winapi"
@@ -18,7 +19,7 @@ type backend struct {
 	pump    *pump
 	overlay *overlay
 	focus   focusMemory
-	clicks  clickMemory
+	clicks  clicks.History
 	woken   sync.Map // the processes that were given time to build a page's tree
 
 	// automation connects at the first read, which keeps Open quick.
@@ -40,7 +41,7 @@ func Open(context.Context) (*desktop.Backend, error) {
 		return nil, err
 	}
 	winapi.UsePixels()
-	b := &backend{pump: startPump()}
+	b := &backend{pump: startPump(), clicks: clicks.History{Limits: doubleClick}}
 	b.overlay = &overlay{pump: b.pump, sprites: map[string]*sprite{}}
 	client := new(lazyClient)
 	b.automation = client.get

@@ -183,7 +183,7 @@ func appOf(h winapi.HWND, all []winapi.HWND) int {
 func handle(w desktop.Window) (winapi.HWND, error) {
 	h := winapi.HWND(w.ID)
 	if !h.Visible() || w.PID != 0 && h.PID() != w.PID && appOf(h, winapi.TopLevel()) != w.PID {
-		return 0, desktop.WindowGone.Errorf("window %d has closed. Call list_windows", w.ID)
+		return 0, desktop.ErrWindowClosed
 	}
 	return h, nil
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"image"
 	"slices"
-	"sync"
 	"time"
 	"unsafe"
 
@@ -142,9 +141,12 @@ func (in *sentInput) Pointer(ctx context.Context, events []desktop.PointerEvent)
 	for _, e := range events {
 		at := e.At.Add(in.h.Frame().Min)
 		if e.Kind == desktop.Down && e.Count <= 1 {
-			var err error
-			if in.shift, err = in.clicks.separate(ctx, at, e.Slack.Add(in.h.Frame().Min)); err != nil {
-				return err
+			apart, wait := in.clicks.Apart(at, e.Button, e.Slack.Add(in.h.Frame().Min))
+			in.shift = apart.Sub(at)
+			select {
+			case <-time.After(wait):
+			case <-ctx.Done():
+				return ctx.Err()
 			}
 		}
 		if err := in.point(ctx, e, at.Add(in.shift)); err != nil {
@@ -177,7 +179,7 @@ func (in *sentInput) point(ctx context.Context, e desktop.PointerEvent, at image
 	inputs := append(in.hold(e.Mods), moveTo(at))
 	if e.Kind == desktop.Down {
 		in.held, inputs = append(in.held, e.Button), append(inputs, placed(buttonInput(e.Button, true), at))
-		in.clicks.note(at)
+		in.clicks.Remember(at, e.Button)
 	}
 	for _, turn := range wheelTurns(e.Notches) {
 		inputs = append(inputs, placed(winapi.Input{Flags: turn.flag, Data: uint32(turn.delta)}, at))
@@ -248,41 +250,9 @@ func (in *sentInput) Close() error {
 	return err
 }
 
-// clickMemory keeps two real clicks from being taken for a double click.
-type clickMemory struct {
-	mu   sync.Mutex
-	at   image.Point
-	when time.Time
-}
-
-func (m *clickMemory) note(at image.Point) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.at, m.when = at, time.Now()
-}
-
-// separate returns how far to move a click so that it stands alone. Where slack
-// has no room for that, it waits until the time for a double click has run out.
-func (m *clickMemory) separate(ctx context.Context, at image.Point, slack image.Rectangle) (image.Point, error) {
-	m.mu.Lock()
-	last, when := m.at, m.when
-	m.mu.Unlock()
+// doubleClick returns the limits that the person has set for one.
+func doubleClick() (within time.Duration, distance int) {
 	const tick = 20 * time.Millisecond // Messages are stamped by a coarse clock.
-	left := time.Duration(winapi.GetDoubleClickTime.Int())*time.Millisecond + tick - time.Since(when)
-	reach := image.Pt(winapi.Metric(winapi.SMCXDoubleClk), winapi.Metric(winapi.SMCYDoubleClk))
-	near := image.Rectangle{Min: last.Sub(reach), Max: last.Add(reach)}
-	if left <= 0 || !at.In(near) {
-		return image.Point{}, nil
-	}
-	for _, x := range []int{near.Max.X, near.Min.X - 1} {
-		if moved := image.Pt(x, at.Y); moved.In(slack) {
-			return moved.Sub(at), nil
-		}
-	}
-	select {
-	case <-time.After(left):
-		return image.Point{}, nil
-	case <-ctx.Done():
-		return image.Point{}, ctx.Err()
-	}
+	return time.Duration(winapi.GetDoubleClickTime.Int())*time.Millisecond + tick,
+		max(winapi.Metric(winapi.SMCXDoubleClk), winapi.Metric(winapi.SMCYDoubleClk))
 }

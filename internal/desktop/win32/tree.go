@@ -15,6 +15,7 @@ import (
 	"deskhand/internal/desktop/win32/shape"
 	"deskhand/internal/desktop/win32/uia"
 	"deskhand/internal/desktop/win32/winapi"
+	"deskhand/internal/notify"
 )
 
 // inWindow runs f in one of a window's lanes, once its app has shown that it
@@ -50,7 +51,7 @@ func (b *backend) Tree(ctx context.Context, w desktop.Window, opts desktop.TreeO
 		}
 		if opts.Root != "" {
 			if root = shape.Find(root, opts.Root); root == nil {
-				return nil, errStale()
+				return nil, desktop.ErrElementGone
 			}
 		}
 		if !opts.Whole {
@@ -71,13 +72,8 @@ func (b *backend) readAwake(ctx context.Context, w desktop.Window, scope winapi.
 	if _, woken := b.woken.LoadOrStore([2]int64{int64(w.PID), started(w.PID)}, true); woken {
 		return b.readAll(ctx, scope, opts)
 	}
-	changed := make(chan struct{}, 1)
-	stop, err := b.Watch(ctx, w, func(desktop.Event) {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	})
+	changed := notify.NewAlarm()
+	stop, err := b.Watch(ctx, w, func(desktop.Event) { changed.Ring() })
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +168,7 @@ func (b *backend) find(ctx context.Context, scope winapi.Scope, ref desktop.Ref)
 			return &live{l.Element, l.Act, l.Close}, nil
 		}
 	}
-	return nil, errStale()
+	return nil, desktop.ErrElementGone
 }
 
 func (b *backend) findControl(ctx context.Context, scope winapi.Scope, ref desktop.Ref) (*live, error) {
@@ -181,7 +177,7 @@ func (b *backend) findControl(ctx context.Context, scope winapi.Scope, ref deskt
 		return nil, err
 	}
 	if l == nil {
-		return nil, errStale()
+		return nil, desktop.ErrElementGone
 	}
 	return &live{Element: l.Element, close: func() {}, act: func(a desktop.Action, text string) error {
 		if a&l.Actions == desktop.Focus {
@@ -197,7 +193,7 @@ func (b *backend) findControl(ctx context.Context, scope winapi.Scope, ref deskt
 func (b *backend) findAutomated(ctx context.Context, scope winapi.Scope, ref desktop.Ref) (*live, error) {
 	client, err := b.automation()
 	if err != nil {
-		return nil, errStale()
+		return nil, desktop.ErrElementGone
 	}
 	l, err := client.Find(scope, ref)
 	if err != nil {
@@ -225,8 +221,4 @@ func (b *backend) findAutomated(ctx context.Context, scope winapi.Scope, ref des
 		return l.Act(a, text)
 	}
 	return found, nil
-}
-
-func errStale() error {
-	return desktop.StaleElement.Errorf("the element is no longer in the window. Read the window again")
 }

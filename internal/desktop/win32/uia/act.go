@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 	"runtime"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -47,7 +46,7 @@ func (c *Client) Find(scope winapi.Scope, ref desktop.Ref) (*Live, error) {
 	host := c.host(object)
 	if l.Ref != ref || host != 0 && (!scope.Owns(host) || !host.Visible()) {
 		l.Close()
-		return nil, stale()
+		return nil, desktop.ErrElementGone
 	}
 	if l.Window != 0 && l.Window == scope.Focus && l.Window != scope.Window {
 		l.State |= desktop.Focused
@@ -68,7 +67,7 @@ func (c *Client) refresh(scope winapi.Scope, ref desktop.Ref) (*com.Object, erro
 			return nil, err
 		}
 		if old = c.held.get(scope.Window, ref); old == nil {
-			return nil, stale()
+			return nil, desktop.ErrElementGone
 		}
 	}
 	defer old.Release()
@@ -77,7 +76,7 @@ func (c *Client) refresh(scope winapi.Scope, ref desktop.Ref) (*com.Object, erro
 		return nil, refusal(err)
 	}
 	if err != nil {
-		return nil, stale() // Providers word a dead element in many ways.
+		return nil, desktop.ErrElementGone // Providers word a dead element in many ways.
 	}
 	return fresh, nil
 }
@@ -181,9 +180,9 @@ func (l *Live) set(text string) error {
 	if l.node[propNumberFixed] != false || l.node.writable() && l.Role != desktop.Slider {
 		return l.call(patternValue, slotSetValue, value.Arg())
 	}
-	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-		return desktop.InvalidArguments.Errorf("the %s takes a number. Give one such as 5", l.Role)
+	number, err := desktop.ParseNumber(text)
+	if err != nil {
+		return err
 	}
 	// Only on amd64 does Go also put arguments where a callee looks for a double.
 	if runtime.GOARCH != "amd64" {

@@ -144,15 +144,11 @@ func pattern(element *com.Object, id int) (*com.Object, error) {
 	return element.Get(slotPattern, uintptr(id), uintptr(unsafe.Pointer(patternInterfaces[id].Ptr())))
 }
 
-func stale() error {
-	return desktop.StaleElement.Errorf("the element is no longer in the window. Read the window again")
-}
-
 // refusal words the failures that mean the same for every call.
 func refusal(err error) error {
 	switch {
 	case errors.Is(err, errNotAvailable):
-		return stale()
+		return desktop.ErrElementGone
 	case errors.Is(err, errTimeout):
 		return desktop.NotResponding.Errorf("the app did not answer UI Automation in time. Try again later")
 	case errors.Is(err, errNotEnabled):

@@ -68,7 +68,7 @@ func Refusal(err error) error {
 	case errors.Is(err, windows.ERROR_ACCESS_DENIED):
 		return desktop.PermissionMissing.Errorf("Windows blocks messages to this app, which runs with more rights than deskhand. Ask the person to do this step")
 	case errors.Is(err, windows.ERROR_INVALID_WINDOW_HANDLE):
-		return desktop.WindowGone.Errorf("the window has closed. Call list_windows")
+		return desktop.ErrWindowClosed
 	default:
 		return desktop.NotResponding.Errorf("the app is not answering. Try again later")
 	}
