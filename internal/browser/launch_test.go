@@ -2,6 +2,7 @@ package browser
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -20,4 +21,22 @@ func TestDebuggingFlagsAreDroppedInEverySpellingThatChromiumTakes(t *testing.T) 
 			t.Errorf("on %s, %q kept %q and dropped %q", c.goos, c.args, kept, dropped)
 		}
 	}
+}
+
+func FuzzFlags(f *testing.F) {
+	f.Add("--remote-debugging-port\x009222\x00--kiosk")
+	f.Add("/usr/bin/chromium --remote-debugging-port=9222 page.html")
+	f.Fuzz(func(t *testing.T, line string) {
+		kept, _ := WithoutDebugging("windows", strings.Split(line, "\x00"))
+		for _, arg := range kept {
+			for _, mark := range []string{"--", "-", "/"} {
+				if strings.HasPrefix(strings.TrimSpace(arg), mark+"remote-debugging-port") {
+					t.Fatalf("%q is kept", arg)
+				}
+			}
+		}
+		if port := debuggingPort(line); strings.ContainsFunc(port, func(r rune) bool { return r < '0' || r > '9' }) {
+			t.Fatalf("the port is %q", port)
+		}
+	})
 }

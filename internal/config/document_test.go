@@ -152,3 +152,18 @@ func FuzzDocument(f *testing.F) {
 		}
 	})
 }
+
+func FuzzOverrides(f *testing.F) {
+	for i, text := range []string{"true", "512", "0", "1", "2", "3650", "[]", `["a", 'b']`, "https://[::1]:80/x,*.b.example", "ctrl+q"} {
+		f.Add(uint8(i), text)
+	}
+	f.Fuzz(func(t *testing.T, which uint8, text string) {
+		file := Default()
+		file.ExcludeApps, file.ExcludeSites = []string{"signal"}, []string{"bank.example"}
+		o := Overrides{fields()[int(which)%len(fields())].name: text}
+		got := file.With(o)
+		if loosened := Diff(got, got.within(file)); loosened != nil || o.Check() != nil && got.Enabled {
+			t.Fatalf("%v gave %+v", o, got)
+		}
+	})
+}

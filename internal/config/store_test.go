@@ -294,3 +294,19 @@ func BenchmarkCurrent(b *testing.B) {
 		_, _ = s.Current()
 	}
 }
+
+// The first release saved released.toml. It is never to be written again.
+func TestReleasedSettingsOpenWholeAndUnchanged(t *testing.T) {
+	doc, err := os.ReadFile("testdata/released.toml")
+	must(t, err)
+	s := storeWith(t, string(doc))
+	got, err := s.Current()
+	must(t, err)
+	want := Settings{
+		MaxImageDimension: 1024, Memory: true, IntervalSeconds: 10, RetentionDays: 7, OffChord: "f9",
+		IgnoreApps: []string{"term*"}, ExcludeApps: []string{"signal", "微信"}, ExcludeSites: []string{"bank.example"},
+	}
+	if now, _ := os.ReadFile(s.Path()); Diff(want, got) != nil || !slices.Equal(now, doc) {
+		t.Errorf("it differs by %v, and the file is now\n%s", Diff(want, got), now)
+	}
+}

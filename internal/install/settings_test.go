@@ -180,3 +180,27 @@ func TestJSONEditsKeepEveryCommentAndStayStrict(t *testing.T) {
 		}
 	})
 }
+
+// An edit is read back before it is saved, so one that goes wrong is refused.
+func FuzzHostFile(f *testing.F) {
+	f.Add([]byte("// c\r\n{\"a\": 1, \"servers\": {\"ours\": {}, /* d */},}"), false)
+	f.Add([]byte("a = 1 # c\n[servers.ours]\nx = [\n1]\n[servers.ours.env]\n[[b]]\nc.d = '''\n'''"), true)
+	f.Fuzz(func(t *testing.T, text []byte, isTOML bool) {
+		s := &settings{syntax: jsonSyntax{}, saved: text, text: text}
+		if isTOML {
+			s.syntax = tomlSyntax{}
+		}
+		var err error
+		if s.values, err = s.syntax.decode(text); err != nil {
+			return
+		}
+		for _, value := range []any{object{"k": []any{"v"}}, nil} {
+			if s.set([]string{"servers", "ours"}, value) != nil {
+				return
+			}
+			if !reflect.DeepEqual(s.get("servers", "ours"), value) {
+				t.Fatalf("%q became %q", text, s.text)
+			}
+		}
+	})
+}

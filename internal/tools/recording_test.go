@@ -2,6 +2,8 @@ package tools
 
 import (
 	"image"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -35,6 +37,20 @@ func TestReplayFindsItsPlacesByMeaning(t *testing.T) {
 		r.addRows("Bob", "Cy", "Ada")
 		r.form.Update(func(w *desktop.Window) { w.Bounds = image.Rect(0, 0, 900, 700) })
 		r.form.Edit("Press", func(e *desktop.Element) { e.Bounds = e.Bounds.Add(image.Pt(400, 500)) })
+		r.has(r.do("replay_trajectory", `"dir":"run"`), "replayed 4 of 4")
+		r.holds("Name", "Ada")
+		r.holds("Colour", "Blue")
+		if r.got("press Press", 1); !r.form.Element("Paid").State.Has(desktop.Checked) {
+			r.Errorf("Bob has not paid: %q", r.form.Log())
+		}
+	})
+}
+
+// The first release recorded testdata/format1. It is never to be written again.
+func TestAReleasedRecordingReplaysWhole(t *testing.T) {
+	onFake(t, func(r *rig) {
+		r.must(os.CopyFS(filepath.Join(r.work, "run"), os.DirFS("testdata/format1")))
+		r.addRows("Bob", "Ada")
 		r.has(r.do("replay_trajectory", `"dir":"run"`), "replayed 4 of 4")
 		r.holds("Name", "Ada")
 		r.holds("Colour", "Blue")
