@@ -118,7 +118,7 @@ func TestAutomationActsThroughTheRightPattern(t *testing.T) {
 		}
 	}
 	r.refused(desktop.NotActionable, "does not offer", r.act(desktop.Button, "Off", desktop.Press, ""))
-	r.refused(desktop.InvalidArguments, "takes a number", r.act(desktop.Slider, "Volume", desktop.SetValue, "NaN"))
+	r.refused(desktop.InvalidArguments, "holds a number", r.act(desktop.Slider, "Volume", desktop.SetValue, "NaN"))
 }
 
 func TestAutomationMovesTheFocusOnlyInTheActiveWindow(t *testing.T) {
