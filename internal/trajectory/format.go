@@ -29,17 +29,27 @@ const (
 
 func turnName(n int) string { return fmt.Sprintf("turn-%05d", n) }
 
+// A Moment is a time that is only shown. Tools that edit JSON respell times, so one
+// that cannot be read is left zero.
+type Moment struct{ time.Time }
+
+// UnmarshalJSON never fails.
+func (m *Moment) UnmarshalJSON(data []byte) error {
+	_ = m.Time.UnmarshalJSON(data)
+	return nil
+}
+
 type manifest struct {
-	Format   int       `json:"format"`
-	Deskhand string    `json:"deskhand"`
-	Started  time.Time `json:"started"`
-	Turns    int       `json:"turns,omitempty"` // written when the recording stops
+	Format   int    `json:"format"`
+	Deskhand string `json:"deskhand"`
+	Started  Moment `json:"started"`
+	Turns    int    `json:"turns,omitempty"` // written when the recording stops
 }
 
 // A Turn is one action, as action.json holds it.
 type Turn struct {
 	Format    int             `json:"format"`
-	Time      time.Time       `json:"time"`
+	Time      Moment          `json:"time"`
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
 	Window    Window          `json:"window"`
@@ -87,7 +97,7 @@ type State struct {
 func NewTurn(tool string, arguments json.RawMessage, out *driver.Outcome) Turn {
 	a := out.Anchor
 	t := Turn{
-		Format: Format, Time: time.Now(), Tool: tool, Arguments: arguments, Effect: out.Effect, From: pointOf(a.On.Pixel), To: pointOf(a.To),
+		Format: Format, Time: Moment{time.Now()}, Tool: tool, Arguments: arguments, Effect: out.Effect, From: pointOf(a.On.Pixel), To: pointOf(a.To),
 		Window: Window{a.Window.ID, a.Window.App, a.Window.Title, a.Window.Kind == desktop.DialogWindow, a.Window.Bounds.Dx(), a.Window.Bounds.Dy()},
 	}
 	if a.On.ByName() {

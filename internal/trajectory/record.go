@@ -41,7 +41,7 @@ func Start(dir, version string, video bool) (*Recorder, error) {
 	}) {
 		return nil, desktop.Protected.Errorf("a recording would overwrite files in %.200q. Choose a new folder", dir)
 	}
-	r := &Recorder{Dir: dir, video: video, manifest: manifest{Format: Format, Deskhand: version, Started: time.Now()}}
+	r := &Recorder{Dir: dir, video: video, manifest: manifest{Format: Format, Deskhand: version, Started: Moment{time.Now()}}}
 	if err := cmp.Or(os.MkdirAll(dir, 0o700), writeJSON(filepath.Join(dir, manifestFile), r.manifest)); err != nil {
 		return nil, desktop.InvalidArguments.Errorf("cannot record there: %w. Choose another folder", err)
 	}

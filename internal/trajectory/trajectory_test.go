@@ -33,7 +33,7 @@ func must(tb testing.TB, err error) {
 // sample returns a turn whose every text is hostile.
 func sample() Turn {
 	return Turn{
-		Format: Format, Time: time.Unix(1e9, 0).UTC(), Tool: hostile, Arguments: json.RawMessage(fmt.Sprintf(`{"text":%q}`, hostile)), Effect: hostile,
+		Format: Format, Time: Moment{time.Unix(1e9, 0).UTC()}, Tool: hostile, Arguments: json.RawMessage(fmt.Sprintf(`{"text":%q}`, hostile)), Effect: hostile,
 		Window: Window{ID: 7, App: hostile, Title: hostile, Width: 640, Height: 480}, Element: &Element{desktop.Button, hostile, hostile, 1, 2}, From: &Point{3, 4},
 	}
 }
@@ -104,6 +104,15 @@ func edit(t *testing.T, path string, change func(string) string) {
 }
 
 func replacing(pairs ...string) func(string) string { return strings.NewReplacer(pairs...).Replace }
+
+func TestARespeltTimeStopsNoReplay(t *testing.T) {
+	r := recorded(t, 1)
+	edit(t, filepath.Join(r.Dir, manifestFile), replacing("T", " "))
+	edit(t, filepath.Join(r.Dir, "turn-00001", actionFile), replacing("2001-09-09T01:46:40Z", "09/09/2001 01:46"))
+	if turns, err := load(r.Dir); err != nil || len(turns) != 1 || !turns[0].Time.IsZero() {
+		t.Fatalf("it loads as %+v: %v", turns, err)
+	}
+}
 
 func TestDamagedRecordingNamesTheFileAndTheCause(t *testing.T) {
 	first, last := filepath.Join("turn-00001", actionFile), filepath.Join("turn-00002", actionFile)
