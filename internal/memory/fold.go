@@ -14,7 +14,7 @@ import (
 func fold[T string | []byte](dst []byte, text T) []byte {
 	const firstHanByte, lastHanByte = 0xe4, 0xe9
 	for len(text) > 0 {
-		size := 1
+		var size int
 		switch c := text[0]; {
 		case c < utf8.RuneSelf:
 			dst, size = lowerASCII(dst, text)

@@ -9,8 +9,9 @@ import (
 
 	_ "time/tzdata"
 
-	"deskhand/internal/policy"
 	"pgregory.net/rapid"
+
+	"deskhand/internal/policy"
 )
 
 func (f *fixture) viewAt(now time.Time) View {
