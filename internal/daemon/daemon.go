@@ -16,8 +16,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"deskhand/internal/config"
 	"deskhand/internal/desktop"
 	"deskhand/internal/notify"
@@ -117,44 +115,6 @@ func Open(ctx context.Context, opts Options) (*Daemon, error) {
 	}
 	d.Log.Info("started", "version", d.Build.Version, "private", d.Private)
 	return d, nil
-}
-
-// claim waits for the lock while its holder is still starting or already leaving.
-func (d *Daemon) claim(ctx context.Context) error {
-	if err := config.MakePrivate(d.Dirs.Runtime); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
-	defer cancel()
-	lock := flock.New(d.base() + ".lock")
-	for {
-		locked, err := lock.TryLock()
-		if err != nil {
-			return err
-		} else if locked {
-			break
-		}
-		if conn, err := dial(ctx, d.base()); err == nil {
-			_ = conn.Close()
-			return ErrRunning
-		}
-		select {
-		case <-time.After(lockInterval):
-		case <-ctx.Done():
-			return fmt.Errorf("another daemon holds %s and does not listen", lock.Path())
-		}
-	}
-	// The marker outlives only a daemon that had no chance to remove it.
-	marker := d.base() + ".running"
-	if old, err := os.ReadFile(marker); err == nil && string(old) == d.stamp {
-		d.Recovered("started again after the last daemon ended abruptly")
-	}
-	_ = os.WriteFile(marker, []byte(d.stamp), 0o600) // It only serves that note.
-	d.undo = append(d.undo, func() {
-		_ = os.Remove(marker)
-		_ = lock.Unlock()
-	})
-	return nil
 }
 
 func (d *Daemon) release() {

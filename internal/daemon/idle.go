@@ -1,14 +1,10 @@
 package daemon
 
 import (
-	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/fsnotify/fsnotify"
 
 	"deskhand/internal/config"
 )
@@ -156,35 +152,4 @@ func (d *Daemon) yields(h hello) bool {
 		d.stopLocked("a client with more of the system's grants takes over")
 	}
 	return d.reason != ""
-}
-
-// watchLock ends a daemon whose files were removed, as at logout. Nobody could
-// reach it to turn it off, and a second one could start beside it.
-func watchLock(d *Daemon) (func(), error) {
-	w, err := fsnotify.NewWatcher()
-	if err == nil {
-		if err = w.Add(d.Dirs.Runtime); err != nil {
-			_ = w.Close()
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("watching %s: %w", d.Dirs.Runtime, err)
-	}
-	own := []string{d.base() + ".lock", d.base() + ".sock", d.Dirs.Runtime}
-	d.chores.Go(func() {
-		defer w.Close()
-		for {
-			select {
-			case event := <-w.Events:
-				if event.Has(fsnotify.Remove|fsnotify.Rename) && slices.Contains(own, filepath.Clean(event.Name)) {
-					d.Stop("its socket was removed")
-				}
-			case err := <-w.Errors:
-				d.Log.Warn("watching its socket", "error", err)
-			case <-d.leaving:
-				return
-			}
-		}
-	})
-	return nil, nil
 }
