@@ -106,6 +106,9 @@ func startSway(c *Compositor, config []string, command func(*Compositor, ...stri
 	announce := "exec env >" + dir + "/starting && mv " + dir + "/starting " + dir + "/env"
 	if slices.Contains(config, "xwayland enable") {
 		announce = strings.Replace(announce, "exec", fmt.Sprintf("exec xhost +si:localuser:#%d &&", os.Geteuid()), 1)
+		// A server that starts on demand ends with its last app, and forgets whom it lets in.
+		config = slices.Clone(config)
+		config[slices.Index(config, "xwayland enable")] = "xwayland force"
 	} else {
 		config = append(config, "xwayland disable")
 	}

@@ -57,6 +57,7 @@ func keepOutIntruders(t *testing.T, sway *testdesk.Compositor, kinds ...string) 
 	agent := sway.Deskhand().Configure("max_image_dimension = 0").Connect()
 	probe := sway.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Probe"})
 	id := find(agent, "Probe")
+	dotIn(t, agent, id)
 	for _, kind := range kinds {
 		t.Run(kind, func(t *testing.T) {
 			sway, agent, probe := sway.For(t), agent.For(t), probe.For(t)

@@ -93,7 +93,7 @@ func (s *sway) listen() {
 		if event.Change == "reload" {
 			s.rebindChords()
 		}
-		if event.Change == "mark" || kind == ipcBindingEvent {
+		if event.Change == "mark" || event.Container.isFloor() || kind == ipcBindingEvent {
 			continue
 		}
 		if kind != ipcWindowEvent || !slices.Contains([]string{"title", "focus", "urgent"}, event.Change) {

@@ -21,6 +21,8 @@ type camera struct {
 	// washes are buffers of one tint each, and of the size last needed.
 	washes   map[tint]wire.Object
 	washSize image.Point
+	// clear are areas that a floor found nothing above.
+	clear []image.Rectangle
 
 	mu     sync.Mutex
 	hushes [2]*hush // the last ones

@@ -3,9 +3,11 @@
 package wayland_test
 
 import (
+	"image"
 	"strings"
 	"testing"
 
+	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/desktoptest"
 	"deskhand/internal/testdesk"
 )
@@ -64,9 +66,7 @@ func TestNoPictureOnSwayShowsANotification(t *testing.T) {
 			})
 			awaitMask(t, agent, id)
 			server.Kill()
-			testdesk.Eventually(t, "a whole picture", func() bool {
-				return count(agent.Await("get_window_state", args{"window_id": id}, "picture=").Picture(), isGrey) < 1000
-			})
+			awaitWhole(t, agent, id)
 		}
 	})
 }
@@ -82,4 +82,29 @@ func TestBigAppsAndMemoryOnSway(t *testing.T) {
 func TestTheChordTurnsTheSwitchOffOnTheNewerSway(t *testing.T) {
 	sway := testdesk.NewSway(t)
 	turnOffByChord(t, sway, sway.Deskhand(), func() { sway.Swaymsg("reload") })
+}
+
+func TestWhatIsOlderThanTheDaemonIsKeptOutOnSway(t *testing.T) {
+	onEachSway(t, func(t *testing.T, sway *testdesk.Compositor) {
+		sway.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Probe"})
+		pad := sway.Pad()
+		cover := sway.Intruder("top", image.Pt(400, 500), 1)
+		pad.Forget()
+		agent := sway.Deskhand().Connect()
+		id := find(agent, "Probe")
+		awaitMask(t, agent, id)
+		awaitMask(t, agent, id)
+		cover.Kill()
+		awaitWhole(t, agent, id)
+		if lost := pad.Events("focus_out"); len(lost) > 0 || sway.Has("deskhand") {
+			t.Errorf("the person's window got %+v, or a window of deskhand's stayed", lost)
+		}
+	})
+}
+
+func awaitWhole(t *testing.T, agent *testdesk.Agent, id desktop.WindowID) {
+	t.Helper()
+	testdesk.Eventually(t, "a whole picture", func() bool {
+		return count(agent.Await("get_window_state", args{"window_id": id}, "picture=").Picture(), isGrey) < 1000
+	})
 }

@@ -30,22 +30,36 @@ type sheet struct {
 	spare          int // a margin without effect, since sway 1.7 answers only a change
 }
 
-// newSheet makes one that does not show yet. The pointer passes through unless it is solid.
+// newSurface returns a surface that the pointer passes through unless it is solid.
+func (r *registry) newSurface(solid bool) wire.Object {
+	const createSurface, createRegion, destroyRegion = 0, 1, 0
+	c, compositor := r.conn, r.one("wl_compositor", 1)
+	surface := c.Send(compositor, createSurface, wire.New)
+	if !solid {
+		nothing := c.Send(compositor, createRegion, wire.New)
+		c.Send(surface, surfaceInput, nothing)
+		c.Send(nothing, destroyRegion)
+	}
+	return surface
+}
+
+func putOn(c *wire.Conn, surface, buffer wire.Object) {
+	c.Send(surface, surfaceAttach, buffer, 0, 0)
+	c.Send(surface, surfaceDamage, 0, 0, maxSide, maxSide)
+	c.Send(surface, surfaceCommit)
+}
+
+// newSheet makes one that does not show yet.
 func (r *registry) newSheet(ctx context.Context, o output, layer int, solid bool) (*sheet, error) {
-	const createSurface, createRegion, getLayer, configure = 0, 1, 0, 0
+	const getLayer, configure = 0, 0
 	id, err := r.named(ctx, "wl_output", o.name)
 	if err != nil {
 		return nil, err
 	} else if id == 0 {
 		return nil, errNoFrame
 	}
-	c, compositor := r.conn, r.one("wl_compositor", 1)
-	h := &sheet{conn: c, surface: c.Send(compositor, createSurface, wire.New)}
-	if !solid {
-		nothing := c.Send(compositor, createRegion, wire.New)
-		c.Send(h.surface, surfaceInput, nothing)
-		c.Send(nothing, 0)
-	}
+	c := r.conn
+	h := &sheet{conn: c, surface: r.newSurface(solid)}
 	h.layer = c.Send(r.one(layerShell, 1), getLayer, wire.Handler(func(e *wire.Event) {
 		if e.Opcode == configure {
 			h.serial.Store(e.Uint())
@@ -78,11 +92,7 @@ func (h *sheet) place(ctx context.Context, area image.Rectangle) error {
 }
 
 // show puts a buffer on the sheet. With zero it hides the sheet, which must then be placed anew.
-func (h *sheet) show(buffer wire.Object) {
-	h.conn.Send(h.surface, surfaceAttach, buffer, 0, 0)
-	h.conn.Send(h.surface, surfaceDamage, 0, 0, maxSide, maxSide)
-	h.conn.Send(h.surface, surfaceCommit)
-}
+func (h *sheet) show(buffer wire.Object) { putOn(h.conn, h.surface, buffer) }
 
 func (h *sheet) close() {
 	h.conn.Send(h.layer, layerGone)

@@ -102,6 +102,9 @@ func present(nodes []*node) []*node {
 // gather adds the windows below n, the most recently focused first. floater is the
 // floating container that they are in, if any.
 func gather(leaves []leaf, n, floater *node, layer int) []leaf {
+	if n.isFloor() {
+		return leaves
+	}
 	if n.Shell == "" {
 		children := present(n.Nodes)
 		slices.SortStableFunc(children, func(a, b *node) int { return slices.Index(n.Focus, a.ID) - slices.Index(n.Focus, b.ID) })

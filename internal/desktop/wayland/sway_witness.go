@@ -45,11 +45,7 @@ func (s *sitting) take(ctx context.Context, draft func(*image.RGBA)) (*image.RGB
 	var first *image.RGBA
 	quiet := s.camera.hush(s.target.ID)
 	defer func() { s.workers.Go(func() { s.finish(first, quiet) }) }()
-	layer := layerTop
-	if s.output.fullScreen {
-		layer = layerOverlay // The top layer does not show then.
-	}
-	h, err := s.lowestSheet(ctx, layer)
+	h, unsure, err := s.beneathAll(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +60,10 @@ func (s *sitting) take(ctx context.Context, draft func(*image.RGBA)) (*image.RGB
 	}
 	if err != nil {
 		return nil, err
+	}
+	if unsure && len(p.covers(s.output.scale)) == 0 {
+		const kept = 16
+		s.camera.clear = append(s.camera.clear[max(len(s.camera.clear)-kept, 0):], s.area)
 	}
 	if 4*len(p.doubts) == len(p.img.Pix) {
 		return nil, errOverlaid
@@ -275,16 +275,23 @@ func hasOpenMenu(ctx context.Context, apps Apps, w desktop.Window) bool {
 	return false
 }
 
+// A canvas is a [sheet] or a [floor].
+type canvas interface {
+	place(ctx context.Context, area image.Rectangle) error
+	show(buffer wire.Object)
+	close()
+}
+
 // A witness is a sheet in use over a sitting's area.
 type witness struct {
-	sheet           *sheet
+	sheet           canvas
 	area            image.Rectangle
 	kept            bool // the sheet outlasts the sitting
 	placed, showing bool
 }
 
 // witnessOn does not place the sheet yet, since sway would spend a frame on that.
-func (s *sitting) witnessOn(h *sheet, kept bool) *witness {
+func (s *sitting) witnessOn(h canvas, kept bool) *witness {
 	return &witness{sheet: h, area: s.area.Sub(s.output.area.Min).Inset(-bleed), kept: kept}
 }
 
@@ -294,6 +301,20 @@ func (s *sitting) newWitness(ctx context.Context, layer int) (*witness, error) {
 		return nil, err
 	}
 	return s.witnessOn(h, false), nil
+}
+
+// beneathAll returns a witness between the windows and everything above them. unsure
+// says that the area may have a surface that is older than the sheets.
+func (s *sitting) beneathAll(ctx context.Context) (h *witness, unsure bool, err error) {
+	switch {
+	case s.output.fullScreen: // Only overlays show then.
+		h, err = s.lowestSheet(ctx, layerOverlay)
+	case s.stacksUp && !slices.ContainsFunc(s.camera.clear, s.area.In):
+		return s.witnessOn(&floor{sway: s.sway, output: s.output}, false), true, nil
+	default:
+		h, err = s.lowestSheet(ctx, layerTop)
+	}
+	return h, false, err
 }
 
 // lowestSheet returns a witness beneath the other surfaces of a layer.
