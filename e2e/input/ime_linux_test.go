@@ -42,7 +42,7 @@ func TestTextIsExactUnderAnInputMethod(t *testing.T) {
 				s.pad.Activate()
 			}
 			composes()
-			s.types(p, mixed+" nihao shijie.")
+			s.types(p, mixed+" nihao shijie, aaaaaaaa abababab.")
 			composes()
 		})
 	}

@@ -21,6 +21,9 @@ const (
 	readKeysWithin = time.Second
 	// reentryPoll is longer than an app sleeps while it waits for the input method.
 	reentryPoll = 3 * time.Millisecond
+	// noRepeat is a bit of a key's state that means nothing. Without it, Firefox drops a
+	// press that waits behind the same key, back from the input method, as its repeat.
+	noRepeat = 1 << 15
 )
 
 // Key implements [desktop.Input].
@@ -153,6 +156,7 @@ func (in *input) burst(ctx context.Context, cl client, t typing) (int, error) {
 	var step uint32
 	if t.filtered { // Firefox knows a key that the input method gives back by its time.
 		step, strokes = 1, strokes[:min(uint32(len(strokes)), now-h.keyTime)]
+		t.mods |= noRepeat
 	}
 	for i, s := range strokes {
 		h.keyTime = now - step*uint32(len(strokes)-1-i)
