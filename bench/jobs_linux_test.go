@@ -1,10 +1,13 @@
 package bench
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"image"
 	"slices"
 	"strings"
+	"time"
 
 	"deskhand/internal/testdesk"
 )
@@ -80,17 +83,42 @@ func probeSubjects() (subjects []subject) {
 			if toolkit == testdesk.GTK3 {
 				own = desktopReads(p.Window)
 			}
-			return p.Window, slices.Concat(reads("Agree"), own, probeActions(p))
+			return p.Window, slices.Concat(reads("Agree"), own, probeActions(p, agent))
 		}})
 	}
 	return subjects
 }
 
+// glide returns how long the probe's list keeps moving after one notch of the wheel.
+func glide(p *testdesk.Probe, agent *testdesk.Agent) time.Duration {
+	args := at(testdesk.Middle(p.Where("list")))
+	args["window_id"], args["amount"], args["direction"] = p.ID, 1, "down"
+	time.Sleep(thought)
+	var first, last time.Time
+	place, done := p.State().Scroll, make(chan struct{})
+	go func() {
+		defer close(done)
+		_, _ = agent.Try(context.Background(), "scroll", args) // Without it nothing moves, and the time is zero.
+	}()
+	for {
+		select {
+		case <-done:
+			return last.Sub(first)
+		case <-time.After(5 * time.Millisecond):
+		}
+		if now := p.State().Scroll; now != place {
+			place, last = now, time.Now()
+			first = cmp.Or(first, last)
+		}
+	}
+}
+
 // probeActions are judged by the probe's log and state.
-func probeActions(p *testdesk.Probe) []job {
+func probeActions(p *testdesk.Probe, agent *testdesk.Agent) []job {
 	fill := func(text string) {
-		p.SetText("name", text)
 		p.FocusWidget("name")
+		p.SetText("name", "…") // A new text drops the selection.
+		p.SetText("name", text)
 	}
 	logs := func(kind, subject string) func() judge {
 		return func() judge {
@@ -115,10 +143,12 @@ func probeActions(p *testdesk.Probe) []job {
 	}
 	const name = `textbox "Name"`
 	canvas := p.Where("canvas").Min.Add(image.Pt(10, 10))
+	scroll := scrolling(testdesk.Middle(p.Where("list")), scrolls)
+	scroll.animation = func() time.Duration { return glide(p, agent) }
 	jobs := []job{
 		{tool: "click", args: at(testdesk.Middle(p.Where("button"))), prepare: logs("click", "button")},
 		{tool: "double_click", args: at(canvas), prepare: logs("double_click", "canvas")},
-		scrolling(testdesk.Middle(p.Where("list")), scrolls),
+		scroll,
 		{tool: "drag", args: between(canvas, canvas.Add(image.Pt(40, 10))), prepare: logs("drag", "canvas")},
 		{tool: "press_key", args: testdesk.Args{"key": "x"}, prepare: turns("", "x")},
 		{tool: "hotkey", args: testdesk.Args{"keys": []string{"ctrl", "a"}}, prepare: logs("key_down", "a")},

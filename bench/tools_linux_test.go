@@ -24,6 +24,8 @@ type job struct {
 	peerArgs   testdesk.Args   // if not nil, the peer's words for args
 	windowless bool
 	oursAlone  bool // the peer has no such tool
+	// animation, if set, measures how long the app takes to draw the effect.
+	animation func() time.Duration
 	// prepare runs before each round, and returns what judges it: an action by the
 	// app, and a read by its reply.
 	prepare func() judge
@@ -209,7 +211,10 @@ func (t *toolBench) race(app string) race {
 	if t.acts {
 		league = &acting
 	}
-	r = league.add(watch.judge(r))
+	if r = watch.judge(r); t.animation != nil {
+		r.floor = min(max(r.floor, t.animation()), r.ours)
+	}
+	league.add(r)
 	compare(t.B, t.name+": "+app, r, 3, 0)
 	line := &table[len(table)-1]
 	if line.ours += " (" + others + ")"; t.oursAlone {

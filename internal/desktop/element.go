@@ -96,6 +96,14 @@ type TreeOptions struct {
 	Gently bool
 }
 
+// A Flusher is a [TreeReader] for apps that hold back from their trees where things
+// have scrolled to.
+type Flusher interface {
+	// Flush asks w's app to catch up, which takes it a few milliseconds. No event
+	// tells when it has.
+	Flush(ctx context.Context, w Window)
+}
+
 // A TreeReader reads accessibility trees, always afresh.
 type TreeReader interface {
 	// Tree reads w, with its open menus and lists as descendants, and touches no

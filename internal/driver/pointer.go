@@ -182,6 +182,7 @@ func (d Drag) run(ctx context.Context, a *act) error {
 			return err
 		}
 	}
+	a.glides = true // What the moves have changed would pass for the effect of the drop.
 	return a.pointer(ctx, []desktop.PointerEvent{event(desktop.Up, to)})
 }
 

@@ -73,11 +73,17 @@ func (a *act) awaitEffect(ctx context.Context) error {
 	} else if a.clicked(desktop.MenuItem) {
 		deadline = after(graceWeb) // Apps queue a menu's commands, so the round trip overtakes them.
 	}
+	reprieves := 3
 	_, err := a.events.until(ctx, deadline, func(last bool) (bool, error) {
 		now := a.events.now()
 		if web && !promised && now[desktop.Repainted] != a.before.at[desktop.Repainted] {
-			*deadline = start.Add(graceWeb)
+			if limit := start.Add(graceWeb); limit.After(*deadline) {
+				*deadline = limit
+			}
 			last = !time.Now().Before(*deadline)
+		}
+		if last && reprieves > 0 && a.wasBusy(ctx) {
+			*deadline, last, reprieves = *after(grace), false, reprieves-1
 		}
 		if done, err := a.windowsChanged(ctx); err != nil {
 			return false, err
@@ -107,6 +113,13 @@ func (a *act) awaitEffect(ctx context.Context) error {
 	return err
 }
 
+// wasBusy reports whether the app keeps a round trip waiting, as one does that is
+// building a dialog. What it was working on has yet to show.
+func (a *act) wasBusy(ctx context.Context) bool {
+	start := time.Now()
+	return a.pingFor(ctx, a.Window, patience) == nil && time.Since(start) > grace/2
+}
+
 // opensDialog reports whether the label of what was clicked promises a dialog.
 func (a *act) opensDialog() bool {
 	return a.clicked(desktop.Button, desktop.MenuItem) && (strings.HasSuffix(a.Element.Label, "...") || strings.HasSuffix(a.Element.Label, "…"))
@@ -121,11 +134,23 @@ func (a *act) clicked(roles ...desktop.Role) bool {
 	return a.Element != nil && !a.keyed && a.Effect != Confirmed && slices.Contains(roles, a.Element.Role)
 }
 
-// awaitStill waits until the window stops being redrawn.
+// awaitStill waits until the window stops being redrawn, and its tree has caught up.
 func (a *act) awaitStill(ctx context.Context) {
-	for limit := time.Now().Add(glideLimit); time.Now().Before(limit) && ctx.Err() == nil; {
+	still := func() bool {
 		since := a.events.now()
-		if a.events.wait(ctx, since, time.Now().Add(grace)); a.events.now() == since {
+		a.events.wait(ctx, since, time.Now().Add(grace/2))
+		return a.events.now() == since
+	}
+	for limit := time.Now().Add(glideLimit); time.Now().Before(limit) && ctx.Err() == nil; {
+		if !still() {
+			continue
+		}
+		if f, ok := a.Trees.(desktop.Flusher); ok && a.before.web() {
+			flushCtx, cancel := context.WithTimeout(ctx, patienceAgain)
+			f.Flush(flushCtx, a.Window)
+			cancel()
+		}
+		if still() {
 			return
 		}
 	}

@@ -7,6 +7,24 @@ import (
 	"deskhand/internal/desktop"
 )
 
+// dropProxyFocus takes the focus mark from buttons and containers that pass their
+// focus on to a field, as the status bar of KDE's editors does.
+func dropProxyFocus(root *desktop.Element) {
+	var proxies []*desktop.Element
+	inField := false
+	for e := range root.All() {
+		if e.State.Has(desktop.Focused) && (e.Role == desktop.Button || !e.Role.Interactive()) {
+			proxies = append(proxies, e)
+		}
+		inField = inField || e.State.Has(desktop.Focused) && e.Role == desktop.Textbox
+	}
+	for _, e := range proxies {
+		if inField {
+			e.State &^= desktop.Focused
+		}
+	}
+}
+
 // focusOutOfView returns the focused element among those that the read left out.
 func (r *reader) focusOutOfView(ctx context.Context) *desktop.Element {
 	if !r.hasCut() {
@@ -48,10 +66,16 @@ func (r *reader) findFocus(ctx context.Context) object {
 
 // focusBelow looks through the children of o that the read has not met.
 func (r *reader) focusBelow(ctx context.Context, o object, depth int) []object {
-	if depth > maxDepth || o.count(ctx, askChildCount) > maxChildren {
+	if depth > maxDepth {
 		return nil
 	}
+	if !o.app.recall(o.address).few {
+		if n := o.count(ctx, askChildCount); n == 0 || n > maxChildren {
+			return nil
+		}
+	}
 	children := o.children(ctx)
+	o.app.learn(o.address, func(f *facts) { f.few = len(children) <= fewChildren })
 	return slices.Concat(each(len(children), func(i int) []object {
 		child := children[i]
 		if r.met(child) || child.none() {

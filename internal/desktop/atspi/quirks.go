@@ -9,6 +9,7 @@ type quirks struct {
 	atk          bool // it has a socket of its own, and Collection lists the showing children in one call
 	lazy         bool // it builds its tree only once attributes and relations have been asked for
 	fillsLate    bool // the first question of each kind gets an empty answer, while a page's process is asked
+	placesLate   bool // what is showing lags behind a scroll by up to 500 ms
 	rolesChange  bool // a script may give an element another role
 	reusesPaths  bool // a new object may get the path of the last one that was destroyed
 	textLeaves   bool // a page's text comes in child objects, not only around U+FFFC in its parent
@@ -24,6 +25,7 @@ type quirks struct {
 	comboNames   bool // a combo box's name is its chosen option
 	leaksHidden  bool // a field that hides its text is no password field, and GetText gives the secret
 	parentsStray bool // Parent does not lead back to the frame, so the one that listed a child counts
+	focusProxies bool // a widget that hands its focus to another is FOCUSED whenever that one is
 	ghostMenuBar bool // its own widgets repeat the native menu bar, and are placed as if that took no room
 
 	// Units.
@@ -87,12 +89,12 @@ var (
 	}
 
 	qtQuirks = quirks{
-		bisects: true, clipsByArea: true, menusHide: true, reusesPaths: true, popupsHidden: true, unordered: true, comboNames: true,
+		bisects: true, clipsByArea: true, menusHide: true, reusesPaths: true, popupsHidden: true, unordered: true, comboNames: true, focusProxies: true,
 		scaling: frameScale, utf16: true, keysDetour: true, press: pressLate, focuses: true, edits: true,
 	}
 
 	chromiumQuirks = quirks{
-		atk: true, lazy: true, rolesChange: true, textLeaves: true, bisects: true, unordered: true,
+		atk: true, lazy: true, placesLate: true, rolesChange: true, textLeaves: true, bisects: true, unordered: true,
 		scaling: fineScale, pagePixels: true, press: pressAtOnce, reveals: true, choosesText: true,
 	}
 

@@ -89,6 +89,9 @@ func (r *reader) readWindow(ctx context.Context) *desktop.Element {
 			}
 		}
 	}
+	if r.quirks.focusProxies {
+		dropProxyFocus(root)
+	}
 	if r.quirks.noShowing && !r.popover.Load() {
 		if menu := frame.muteMenu(); menu != nil {
 			root.Children = append(root.Children, menu)
