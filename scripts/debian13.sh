@@ -35,7 +35,8 @@ enter() {
   exec unshare -m sh -ec '
     root=$1 checkout=$2
     shift 2
-    for dir in /proc /dev /tmp "$checkout"; do
+    for dir in /proc /dev /sys/fs/cgroup /tmp "$checkout"; do
+      [ -d "$dir" ] || continue
       mkdir -p "$root$dir"
       mount --rbind "$dir" "$root$dir"
     done

@@ -134,6 +134,7 @@ func KWin(tb testing.TB, version int, registered bool, screen ...Screen) *Compos
 		args = append(args, "--xwayland")
 	}
 	c.write(filepath.Join(c.Home(), ".config/kscreenlockerrc"), "[Daemon]\nAutolock=false\n")
+	c.write(filepath.Join(c.Home(), ".config/kwinrc"), fmt.Sprintf("[Xwayland]\nScale=%g\n", s.Scale)) // as Plasma sets it
 	process := command(program, args...)
 	c.serve("org.kde.KWin", process)
 	c.Setenv("WAYLAND_DISPLAY=wayland-0")

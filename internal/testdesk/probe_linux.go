@@ -187,7 +187,7 @@ func (p *Probe) Where(widget string) image.Rectangle {
 		p.desk.tb.Fatalf("the probe has no widget %q", widget)
 	}
 	area := image.Rect(int(r[0]), int(r[1]), int(r[0]+r[2]), int(r[1]+r[3]))
-	if p.Toolkit == Firefox { // It knows only where the page is on the screen.
+	if p.Toolkit == Firefox && !p.desk.wayland { // It knows only where the page is on the screen.
 		return area.Sub(p.Bounds().Min)
 	}
 	return area

@@ -181,11 +181,10 @@ func (d *kwinDevices) tap(ctx context.Context, key desktop.Key) error {
 }
 
 func (d *kwinDevices) write(ctx context.Context, text []rune) (int, error) {
-	lacks := func(r rune) bool { return d.layout.characters[r] == stroke{} }
 	switch {
-	case slices.ContainsFunc(text, lacks) && !d.takesNumbers(ctx):
+	case slices.ContainsFunc(text, d.lacks) && !d.takesNumbers(ctx):
 		return 0, errNoKey
-	case !lacks(text[0]):
+	case !d.lacks(text[0]):
 		return 1, d.typeRune(ctx, text[0])
 	}
 	// Once begun, the number must be finished.
@@ -206,20 +205,24 @@ func (d *kwinDevices) typeRune(ctx context.Context, r rune) error {
 	return d.strike(ctx, s)
 }
 
-// takesNumbers reports whether a character can be typed by its number, after
-// ctrl+shift+u. That is so in Chromium's fields, which take no inserted text.
+// takesNumbers reports whether to type a character by its number, after ctrl+shift+u. The
+// browsers and LibreOffice know that, and have widgets that take no inserted text.
 func (d *kwinDevices) takesNumbers(ctx context.Context) bool {
-	if d.numbers == nil {
-		d.numbers = new(false)
-		spelled := !strings.ContainsFunc("u0123456789abcdef ", func(r rune) bool { return d.layout.characters[r] == stroke{} })
-		if spelled && loadsAny(d.target.PID, chromiumFile) {
-			tree, _ := d.kwin.apps.Tree(ctx, d.target.Window, desktop.TreeOptions{}) // Without one no field is known.
-			for e := range tree.All() {
-				*d.numbers = *d.numbers || e.State.Has(desktop.Focused) && e.State.Has(desktop.Editable) && !e.State.Has(desktop.Password)
-			}
-		}
+	if d.numbers != nil {
+		return *d.numbers
+	}
+	d.numbers = new(false)
+	if strings.ContainsFunc("u0123456789abcdef ", d.lacks) || !loadsAny(d.target.PID, chromiumFile, "/libxul.so", "/libvclplug_gtk") {
+		return false
+	}
+	tree, _ := d.kwin.apps.Tree(ctx, d.target.Window, desktop.TreeOptions{}) // Without one no field is known.
+	for e := range tree.All() {
+		takesText := e.State.Has(desktop.Editable) || e.Role == desktop.Cell
+		*d.numbers = *d.numbers || e.State.Has(desktop.Focused) && takesText && !e.State.Has(desktop.Password)
 	}
 	return *d.numbers
 }
+
+func (d *kwinDevices) lacks(r rune) bool { return d.layout.characters[r] == stroke{} }
 
 func (d *kwinDevices) putBack(ctx context.Context) error { return d.end(ctx, d) }
