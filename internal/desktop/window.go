@@ -34,6 +34,8 @@ type Window struct {
 	// Surface is what the app draws on, shadow included, in the window's own
 	// coordinates. Only some Wayland compositors tell it.
 	Surface image.Rectangle
+	// Density is how many of its own pixels an X11 app counts to a unit of a Wayland screen. Zero means 1.
+	Density float64
 
 	Active     bool // it has the person's keyboard focus
 	Minimized  bool

@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"math"
@@ -46,6 +47,9 @@ func fit(how scaling, frame image.Rectangle, w desktop.Window) (best transform, 
 		return best, misfit
 	}
 	scales := []float64{1, 2, 3, 4}
+	for i := range scales {
+		scales[i] /= cmp.Or(w.Density, 1)
+	}
 	switch {
 	case !w.Placed: // A compositor counts in the toolkit's own units, or in GNOME in whole multiples of them.
 	case how == fineScale:
@@ -102,7 +106,7 @@ func (n *node) bounds(ctx context.Context, area image.Rectangle) image.Rectangle
 		}
 	}
 	if page := n.outerPage(); page != nil && n.quirks.pagePixels {
-		t.scale = pageScale(t.scale, page.area(ctx), page.up.area(ctx), n.window.Placed)
+		t.scale = pageScale(t.scale, page.area(ctx), page.up.area(ctx), n.window.Placed && n.window.Density == 0)
 	}
 	if popover := n.nearest(func(a *node) bool { return a.popover }); popover != nil {
 		return popover.inPopover(ctx, t, area)

@@ -99,6 +99,7 @@ type Display struct {
 	conn      *wire.Conn
 	bus       *dbus.Conn // nil without a session bus
 	route     compositor
+	xwayland  *xwayland
 	clipboard desktop.Clipboard
 	clicks    clicks.History
 	steps     atomic.Int64 // of input and changes of focus, since the last Ping
@@ -111,7 +112,7 @@ func Open(ctx context.Context, opts Options) (*Display, error) {
 	if err != nil {
 		return nil, desktop.NoDesktop.Errorf("%w (%w). Check WAYLAND_DISPLAY and XDG_RUNTIME_DIR", ErrNoCompositor, err)
 	}
-	d := &Display{conn: conn, clipboard: newClipboard(conn)}
+	d := &Display{conn: conn, clipboard: newClipboard(conn), xwayland: &xwayland{opts: opts.X11}}
 	if err := d.pickRoute(ctx, opts); err != nil {
 		d.disconnect()
 		return nil, desktop.NoDesktop.Errorf("%s does not answer (%w). Try again", d.name, err)
@@ -123,7 +124,7 @@ func (d *Display) pickRoute(ctx context.Context, opts Options) (err error) {
 	d.bus = dialSession(ctx, opts.SessionBus)
 	if path := findSway(ctx, d.conn, opts); path != "" {
 		d.name, d.apps = "sway", opts.OpenApps(nil)
-		d.route, err = openSway(ctx, d.conn, d.bus, path, d.apps, opts.X11)
+		d.route, err = openSway(ctx, d.conn, d.bus, path, d.apps, d.xwayland)
 		return err
 	}
 	sh, kwinOwner := shell{d.conn, d.bus}, owner(ctx, d.bus, kwinName)
@@ -161,6 +162,7 @@ func (d *Display) disconnect() {
 	if d.bus != nil {
 		_ = d.bus.Close()
 	}
+	d.xwayland.close()
 	d.conn.Close()
 }
 
@@ -174,9 +176,17 @@ func (d *Display) Backend() *desktop.Backend {
 	}
 }
 
+func (d *Display) scene(ctx context.Context) (*scene, error) {
+	s, err := d.route.scene(ctx)
+	if err == nil {
+		d.xwayland.place(ctx, s)
+	}
+	return s, err
+}
+
 // Windows implements [desktop.WindowLister].
 func (d *Display) Windows(ctx context.Context) ([]desktop.Window, error) {
-	s, err := d.route.scene(ctx)
+	s, err := d.scene(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -189,7 +199,7 @@ func (d *Display) Windows(ctx context.Context) ([]desktop.Window, error) {
 
 // find returns a window as it is now.
 func (d *Display) find(ctx context.Context, id desktop.WindowID) (*scene, pane, error) {
-	s, err := d.route.scene(ctx)
+	s, err := d.scene(ctx)
 	if err != nil {
 		return nil, pane{}, err
 	}
@@ -254,6 +264,8 @@ func (d *Display) Cut(ctx context.Context, w desktop.Window, draft func(*image.R
 		switch {
 		case err != nil:
 			return nil, nil, err
+		case p.framed != 0:
+			return nil, nil, errFramed
 		case !p.OnScreen():
 			return nil, nil, desktop.NotActionable.Errorf("the window is minimized or on another workspace, so it has no pixels. Use bring_to_front for a picture")
 		case p.Bounds.Size() != w.Bounds.Size():
@@ -266,6 +278,8 @@ func (d *Display) Cut(ctx context.Context, w desktop.Window, draft func(*image.R
 	}
 	return nil, nil, errMoving
 }
+
+var errFramed = desktop.NotActionable.Errorf("XWayland does not tell where this window's title bar ends. Use an element's index; for the person: pass DISPLAY and XAUTHORITY to deskhand")
 
 var errMoving = desktop.NotActionable.Errorf("windows are being moved or resized. Try again")
 

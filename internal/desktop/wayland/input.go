@@ -278,6 +278,9 @@ func (in *input) aim(ctx context.Context, at image.Point) error {
 	if err != nil {
 		return err
 	}
+	if p.framed != 0 {
+		return errFramed
+	}
 	at = at.Add(p.area.Min)
 	if !s.shows(p, at) {
 		return errCovered

@@ -54,6 +54,8 @@ function describe(w) {
     minimized: w.minimized,
     otherSpace: !popup && !isHere(w),
     x11: plasma6 ? !/^KWin::(Xdg|LayerShell|Internal|InputPanel)/.test(String(w)) : w.windowId > 0,
+    // Of an X11 window with a title bar, only the X server tells the rest.
+    framed: plasma6 || w.noBorder ? 0 : w.windowId,
   };
 }
 

@@ -112,7 +112,7 @@ func workInBigApps(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) 
 func aimOnEveryScreen(t *testing.T, start func(*testing.T, testdesk.Screen) (*testdesk.Compositor, *testdesk.Agent)) {
 	t.Helper()
 	for _, scale := range []float64{1, 1.25, 2} {
-		t.Run(fmt.Sprint(scale), func(t *testing.T) {
+		t.Run(fmt.Sprintf("%g times", scale), func(t *testing.T) {
 			c, agent := start(t, testdesk.Screen{Scale: scale, X11: true})
 			for _, toolkit := range []testdesk.Toolkit{testdesk.GTK4, testdesk.Qt6} {
 				aimWell(t, c, agent, toolkit, ownTitleBar)

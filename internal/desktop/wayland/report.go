@@ -30,6 +30,7 @@ type reported struct {
 	Popup, Shell, Dialog     bool
 	Modal, Active, Minimized bool
 	OtherSpace, X11          bool
+	Framed                   uint32 // the X11 id of a window whose Area includes its frame
 }
 
 // windowID returns a short number for a compositor's own name of a window.
@@ -62,7 +63,7 @@ func parseReport(text string) (*scene, error) {
 		if w.Popup || w.ID == "" {
 			continue
 		}
-		p := pane{handle: w.ID, area: w.Area.rect(), outer: w.Outer.rect(), popups: popups[w.ID], x11: w.X11, Window: desktop.Window{
+		p := pane{handle: w.ID, area: w.Area.rect(), outer: w.Outer.rect(), popups: popups[w.ID], x11: w.X11, framed: w.Framed, Window: desktop.Window{
 			ID: windowID(w.ID), PID: w.PID, AppID: w.AppID, Title: w.Title, Owner: windowID(w.Owner), Modal: w.Modal && w.Owner != "",
 			Surface: w.Surface.rect().Sub(w.Area.rect().Min), Active: w.Active, Minimized: w.Minimized, OtherSpace: w.OtherSpace,
 		}}

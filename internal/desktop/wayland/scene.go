@@ -29,6 +29,7 @@ type pane struct {
 	outer  image.Rectangle // with the compositor's title bar and border
 	popups []popup         // oldest first; sway does not tell them
 	xid    uint32          // under sway
+	framed uint32          // its X11 id, if area includes the frame
 	x11    bool            // it is shown through XWayland
 }
 
@@ -54,6 +55,14 @@ func (s *scene) pane(id desktop.WindowID) (pane, error) {
 		return pane{}, desktop.WindowGone.Errorf("window %d has closed. Call list_windows", id)
 	}
 	return s.panes[i], nil
+}
+
+// layout returns the extent of all outputs.
+func (s *scene) layout() (all image.Rectangle) {
+	for _, o := range s.outputs {
+		all = all.Union(o.area)
+	}
+	return all
 }
 
 // covers returns the areas of the windows in front of p that overlap it.

@@ -17,7 +17,6 @@ import (
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/wayland/wire"
-	"deskhand/internal/desktop/x11"
 )
 
 // personSeat is the seat that sway makes by itself and gives every real device.
@@ -40,7 +39,7 @@ type sway struct {
 	bound     registry
 	camera    camera
 	elders    elders
-	xwayland  xwayland
+	xwayland  *xwayland
 	version   string
 	// stacksUp is set from sway 1.10 on, which draws in another order.
 	stacksUp bool
@@ -54,10 +53,10 @@ type sway struct {
 	lastSeen *scene
 }
 
-func openSway(ctx context.Context, conn *wire.Conn, bus *dbus.Conn, path string, apps Apps, x x11.Options) (*sway, error) {
+func openSway(ctx context.Context, conn *wire.Conn, bus *dbus.Conn, path string, apps Apps, x *xwayland) (*sway, error) {
 	s := &sway{conn: conn, bus: bus, path: path, apps: apps, relaid: time.Now(), seats: map[string]*virtualSeat{}}
 	s.bound.conn, s.camera.turn = conn, make(chan struct{}, 1)
-	s.xwayland.opts = x
+	s.xwayland = x
 	var version struct {
 		Text         string `json:"human_readable"`
 		Major, Minor int
@@ -113,7 +112,6 @@ func (s *sway) close() {
 	s.conn.Close() // It ends the watches, and takes the virtual devices away.
 	s.workers.Wait()
 	s.camera.film.close()
-	s.xwayland.close()
 }
 
 func (s *sway) scene(ctx context.Context) (*scene, error) {
@@ -127,7 +125,7 @@ func (s *sway) scene(ctx context.Context) (*scene, error) {
 	if s.lastSeen != nil && resized(s.lastSeen, now) { // No event tells of that.
 		s.relaid = time.Now()
 	}
-	s.lastSeen = now
+	s.lastSeen = &scene{panes: slices.Clone(now.panes)}
 	return now, nil
 }
 

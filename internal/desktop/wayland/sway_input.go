@@ -68,11 +68,8 @@ func (s *sway) devices(ctx context.Context, sc *scene, p pane, mode desktop.Mode
 			return nil, err
 		}
 	}
-	d := &swayDevices{sway: s, mode: mode}
+	d := &swayDevices{sway: s, mode: mode, layout: sc.layout()}
 	d.typist = typist{apps: s.apps, bound: &s.bound, target: p, confirm: d.focused, slowToLearn: p.x11}
-	for _, o := range sc.outputs {
-		d.layout = d.layout.Union(o.area)
-	}
 	return d, nil
 }
 

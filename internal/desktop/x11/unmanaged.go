@@ -49,3 +49,20 @@ func (o *Onlooker) Pointer(ctx context.Context) (image.Point, error) {
 	}
 	return image.Pt(int(at.RootX), int(at.RootY)), nil
 }
+
+// Screen returns the extent of the server's screen.
+func (o *Onlooker) Screen(ctx context.Context) (image.Rectangle, error) { return o.c.screenBounds(ctx) }
+
+// Bounds returns a window's place on the server's screen, without its frame.
+func (o *Onlooker) Bounds(ctx context.Context, window uint32) (image.Rectangle, error) {
+	size := xproto.GetGeometry(o.c.x, xproto.Drawable(window))
+	at, err := await(ctx, o.c, xproto.TranslateCoordinates(o.c.x, xproto.Window(window), o.c.root, 0, 0).Reply)
+	if err != nil {
+		return image.Rectangle{}, err
+	}
+	g, err := await(ctx, o.c, size.Reply)
+	if err != nil {
+		return image.Rectangle{}, err
+	}
+	return rectangle(at.DstX, at.DstY, g.Width, g.Height), nil
+}

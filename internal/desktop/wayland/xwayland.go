@@ -17,7 +17,7 @@ import (
 	"deskhand/internal/desktop/x11"
 )
 
-// An xwayland tells of X11's menus and tooltips, which are in no tree of sway's.
+// An xwayland tells what only the X server knows: its scale, and the menus that are in no tree of sway's.
 type xwayland struct {
 	opts x11.Options
 
@@ -89,6 +89,39 @@ func (x *xwayland) close() {
 		x.looker.Close()
 		x.looker = nil
 	}
+}
+
+// place gives the X11 windows their places, which their apps count from the screen's corner.
+func (x *xwayland) place(ctx context.Context, sc *scene) {
+	layout := sc.layout()
+	if layout.Min != (image.Point{}) || layout.Empty() || !slices.ContainsFunc(sc.panes, func(p pane) bool { return p.x11 }) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, catchUpLimit)
+	defer cancel()
+	_ = x.ask(ctx, sc, func(o *x11.Onlooker) error { // Without an answer they stay as they are.
+		screen, err := o.Screen(ctx)
+		if err != nil {
+			return err
+		}
+		density := float64(screen.Dx()) / float64(layout.Dx())
+		for i := range sc.panes {
+			p := &sc.panes[i]
+			if p.framed != 0 {
+				if inner, err := o.Bounds(ctx, p.framed); err == nil { // It may have just closed.
+					p.area, p.framed = scaled(inner, 1/density), 0
+					p.Surface = p.area.Sub(p.area.Min)
+				}
+			}
+			if p.x11 {
+				p.Bounds, p.Placed = p.area, true
+			}
+			if p.x11 && density != 1 {
+				p.Density = density
+			}
+		}
+		return nil
+	})
 }
 
 // unmanaged returns X11's menus and the like, from back to front. Those of an app with
