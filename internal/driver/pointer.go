@@ -78,6 +78,11 @@ func (a *act) click(ctx context.Context, l outline.Line, c Click) error {
 			return a.actOn(ctx, l.Element, action, "")
 		}
 	}
+	if c.Button == desktop.LeftButton && isChoice(l) && l.Role != desktop.Tab && errors.Is(err, errUnplaced) {
+		if chosen, failure := a.chooseByKeys(ctx, l); chosen || failure != nil {
+			return failure
+		}
+	}
 	return err
 }
 
@@ -135,7 +140,7 @@ func (a *act) reach(ctx context.Context, l outline.Line) (image.Rectangle, error
 		}
 	}
 	if e.Bounds.Empty() && !e.State.Has(desktop.Offscreen) && !a.Window.Placed {
-		return image.Rectangle{}, desktop.Unsupported.Errorf("the desktop does not tell where %s is. Choose it with keys, or click its pixel in a picture", name(l))
+		return image.Rectangle{}, desktop.Unsupported.Errorf("%w %s is. Choose it with keys, or click its pixel in a picture", errUnplaced, name(l))
 	}
 	if visible(e).Empty() {
 		return image.Rectangle{}, desktop.NotActionable.Errorf("%s %w", name(l), errOutOfReach)
