@@ -148,6 +148,7 @@ func (a *act) inTurn(ctx context.Context, t Target, batch *Batch, work func() er
 		}
 	}
 	defer func() { <-a.driver.turn }()
+	a.driver.turns.Add(1)
 	if waited {
 		if err := errors.Join(a.unlocked(ctx), prepare()); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"deskhand/internal/config"
 	"deskhand/internal/desktop"
@@ -36,6 +37,7 @@ type Driver struct {
 	gate    *policy.Gate
 	indexes counter
 	turn    chan struct{} // held by the action in progress
+	turns   atomic.Int64  // that have begun
 
 	mu      sync.Mutex
 	conn    *connection

@@ -101,6 +101,7 @@ func (a *act) putBack(ctx context.Context, person desktop.Window) {
 	}); err != nil {
 		a.note("the person's window did not get its focus back")
 	}
+	a.guardFocus(person)
 }
 
 // giveBack activates the person's window if one of ours has taken its focus, and

@@ -27,6 +27,7 @@ func doEverything(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
 		{"their clipboard is not pasted", keepThePersonsClipboard},
 		{"a covered window is pictured", seeUnderACover},
 		{"memory is kept", func(t *testing.T, c *testdesk.Compositor, _ *testdesk.Agent) { remember(t, c) }},
+		{"a late dialog is outlasted", outlastALateDialog},
 		{"big apps are worked in", workInBigApps},
 		{"picture, bounds and clicks agree", func(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
 			for _, toolkit := range []testdesk.Toolkit{testdesk.GTK3, testdesk.GTK4, testdesk.Qt6} {
@@ -157,4 +158,27 @@ func TestLabwcTakesKeysAndRefusesTheRest(t *testing.T) {
 	workThroughTheAppAlone(t, hand, probe, "deskhand mcp --sandbox")
 	wantDoctor(t, hand, "keys only")
 	typeWithoutPlaces(t, c, hand.Connect(), probe, pad)
+}
+
+// slowApp opens a dialog half a second after its button is pressed.
+const slowApp = `import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import GLib, Gtk
+window, button = Gtk.Window(title="Slow"), Gtk.Button(label="Go")
+button.connect("clicked", lambda _: GLib.timeout_add(500, Gtk.Dialog(title="Late", transient_for=window).present))
+window.add(button)
+window.show_all()
+Gtk.main()`
+
+// outlastALateDialog checks that a dialog which comes after the reply does not keep the person's focus.
+func outlastALateDialog(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
+	t.Helper()
+	c.Launch("/usr/bin/python3", "-c", slowApp)
+	id := find(agent, "Slow")
+	button := agent.Read(id, `button "Go"`).Index(`button "Go"`)
+	c.Pad()
+	agent.Do("click", args{"window_id": id, "element_index": button})
+	c.Find("Late")
+	time.Sleep(time.Second)
+	testdesk.Eventually(t, "the person's focus", func() bool { return c.Find(testdesk.PadTitle).Active })
 }

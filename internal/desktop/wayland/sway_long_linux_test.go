@@ -76,7 +76,9 @@ func TestBigAppsAndMemoryOnSway(t *testing.T) {
 	hand := sway.Deskhand()
 	wantDoctor(t, hand, "Wayland under sway")
 	t.Run("memory is kept", func(t *testing.T) { remember(t, sway.For(t)) })
-	workInBigApps(t, sway, hand.Connect())
+	agent := hand.Connect()
+	t.Run("a late dialog is outlasted", func(t *testing.T) { outlastALateDialog(t, sway.For(t), agent.For(t)) })
+	workInBigApps(t, sway, agent)
 }
 
 func TestTheChordTurnsTheSwitchOffOnTheNewerSway(t *testing.T) {
