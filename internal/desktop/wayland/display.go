@@ -9,7 +9,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,6 +20,7 @@ import (
 	"deskhand/internal/desktop/keysym"
 	"deskhand/internal/desktop/wayland/wire"
 	"deskhand/internal/desktop/x11"
+	"deskhand/internal/notify"
 )
 
 // Options says which compositor to use, and how to reach its apps.
@@ -225,8 +225,8 @@ func (d *Display) Activate(ctx context.Context, w desktop.Window) error {
 	if err != nil {
 		return err
 	}
-	changed := make(chan struct{}, 1)
-	stop, err := d.route.Watch(ctx, desktop.Window{}, func(desktop.Event) { nudge(changed) })
+	changed := notify.NewAlarm()
+	stop, err := d.route.Watch(ctx, desktop.Window{}, func(desktop.Event) { changed.Ring() })
 	if err != nil {
 		return err
 	}
@@ -333,52 +333,6 @@ func (d *Display) Reserved(ctx context.Context, c desktop.Chord) (bool, error) {
 		return true, nil
 	}
 	return d.route.reserved(ctx, c)
-}
-
-// listeners are the watches of one compositor.
-type listeners struct {
-	mu  sync.Mutex
-	all []*listener
-}
-
-type listener struct {
-	window desktop.WindowID
-	notify func(desktop.Event)
-}
-
-func (ls *listeners) add(window desktop.WindowID, notify func(desktop.Event)) (remove func()) {
-	l := &listener{window, notify}
-	ls.mu.Lock()
-	defer ls.mu.Unlock()
-	ls.all = append(ls.all, l)
-	return func() {
-		ls.mu.Lock()
-		defer ls.mu.Unlock()
-		ls.all = slices.DeleteFunc(ls.all, func(other *listener) bool { return other == l })
-	}
-}
-
-// tell reports that a window was repainted, or for zero that the list changed.
-func (ls *listeners) tell(window desktop.WindowID) {
-	event := desktop.Repainted
-	if window == 0 {
-		event = desktop.WindowsChanged
-	}
-	ls.mu.Lock()
-	all := slices.Clone(ls.all)
-	ls.mu.Unlock()
-	for _, l := range all {
-		if l.window == window {
-			l.notify(event)
-		}
-	}
-}
-
-func nudge(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }
 
 // pause waits for something that no event tells of.

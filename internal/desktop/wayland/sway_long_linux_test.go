@@ -3,9 +3,12 @@
 package wayland_test
 
 import (
+	"bytes"
 	"image"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/desktoptest"
@@ -108,5 +111,38 @@ func awaitWhole(t *testing.T, agent *testdesk.Agent, id desktop.WindowID) {
 	t.Helper()
 	testdesk.Eventually(t, "a whole picture", func() bool {
 		return count(agent.Await("get_window_state", args{"window_id": id}, "picture=").Picture(), isGrey) < 1000
+	})
+}
+
+func TestAPictureOnSwayLeavesNoTraceAndCountsAsNoRepaint(t *testing.T) {
+	onEachSway(t, func(t *testing.T, sway *testdesk.Compositor) {
+		probe := sway.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Probe"})
+		w, backend := sway.Find("Probe"), sway.Open()
+		capture := func() []byte {
+			img, err := backend.Pictures.Capture(t.Context(), w)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return img.Pix
+		}
+		const still = 500 * time.Millisecond
+		time.Sleep(3 * still) // The list's scroll bar fades.
+		first := capture()
+		var repaints atomic.Int64
+		stop, err := backend.Watchers[0].Watch(t.Context(), w, func(desktop.Event) { repaints.Add(1) })
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer stop()
+		testdesk.Eventually(t, "a picture that is no repaint", func() bool {
+			time.Sleep(still)
+			repaints.Store(0)
+			same := bytes.Equal(capture(), first)
+			time.Sleep(still)
+			return same && repaints.Load() == 0
+		})
+		probe.SetText("name", "changed")
+		capture()
+		testdesk.Eventually(t, "the app's own repaint", func() bool { return repaints.Load() > 0 })
 	})
 }
