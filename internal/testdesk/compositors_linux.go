@@ -80,7 +80,6 @@ func GNOME(tb testing.TB, extended bool, screen ...Screen) *Compositor {
 		shown, err := shell.GetProperty("org.gnome.Shell.OverviewActive")
 		return err == nil && shown.Value() == true
 	})
-	c.scaleGNOME(s.Scale)
 	if s.X11 {
 		c.findX11(process)
 	}
@@ -92,6 +91,9 @@ func GNOME(tb testing.TB, extended bool, screen ...Screen) *Compositor {
 		shown, err := shell.GetProperty("org.gnome.Shell.OverviewActive")
 		return err == nil && shown.Value() == false
 	})
+	if s.Scale != 1 { // It comes last, so as not to upset the shell's start.
+		c.scaleGNOME(s.Scale)
+	}
 	return c
 }
 
