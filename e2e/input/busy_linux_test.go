@@ -83,18 +83,19 @@ func (s scene) busily(p *testdesk.Probe, rounds int) {
 	ctx, stop := context.WithCancel(s.t.Context())
 	person, area := s.Person().Unstoppable(), s.pad.Bounds().Inset(30)
 	did := make(chan string, 1)
-	go func() { defer close(did); did <- toil(ctx, person, area) }()
-	defer func() { stop(); <-did }()
+	go func() { did <- toil(ctx, person, area) }()
+	defer func() { // A stray click of theirs may be why a round has failed.
+		stop()
+		want := <-did
+		clicks := strings.Count(want, "(")
+		s.t.Logf("the person pressed %d keys and clicked %d times", len(want)-2*clicks, clicks)
+		testdesk.EventuallyEqual(s.t, "where the person's window differs from what they did", "", func() string {
+			return difference(received(s.pad), want)
+		})
+	}()
 	for range rounds {
 		s.round(p)
 	}
-	stop()
-	want := <-did
-	clicks := strings.Count(want, "(")
-	s.t.Logf("the person pressed %d keys and clicked %d times", len(want)-2*clicks, clicks)
-	testdesk.EventuallyEqual(s.t, "where the person's window differs from what they did", "", func() string {
-		return difference(received(s.pad), want)
-	})
 }
 
 // difference shows where two texts part, or nothing if they are equal.

@@ -43,7 +43,22 @@ func (d *Desktop) startServer(ctx context.Context, k *keeper, size image.Point) 
 	adopted := k.adopt(cmd.Process.Pid)
 	number, err := ready(ctx)
 	d.setenv("DISPLAY=:" + number)
+	if err == nil {
+		lockDisplay(number, cmd.Process.Pid)
+	}
 	return errors.Join(adopted, err)
+}
+
+// lockDisplay writes the lock that a server leaves out when it picks its own number.
+// KWin would take the number for free, and remove the socket. A lock whose process
+// has ended counts for nothing.
+func lockDisplay(number string, server int) {
+	lock := "/tmp/.X" + number + "-lock"
+	_ = os.Remove(lock) // It is stale, since the number was free.
+	if file, err := os.OpenFile(lock, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444); err == nil { //nolint:gosec // Every server must read it.
+		_, _ = fmt.Fprintf(file, "%10d\n", server)
+		_ = file.Close()
+	}
 }
 
 // startManager returns once the window manager answers requests. Announcing

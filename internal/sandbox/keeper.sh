@@ -17,6 +17,7 @@ if [ -n "$server" ]; then
 	tries=500
 	while running "$server" && [ $((tries -= 1)) -gt 0 ]; do sleep 0.01; done
 	kill -KILL "-$server"
+	grep -lsx " *$server" /tmp/.X*-lock | xargs -r rm -f
 fi
 
 # Programs that left the group are found by their environment. One that is still

@@ -12,42 +12,31 @@ import (
 	"github.com/jezek/xgb/xproto"
 )
 
-// liftWithin is the longest that a late press waits for the person to lift their finger.
-const liftWithin = time.Second
-
 // A gate sees each of the person's presses before any window does, from the start
 // of a background input until its results are no longer expected. It moves what our
 // input has brought up out of the way, and lets the press go on.
 //
-// It has a connection of its own, since a grab by the shield would replace the
-// gate's and swallow the press.
+// It has a connection of its own, so that a press never waits for an input's step.
 type gate struct {
 	c       *conn
 	sentry  *sentry
+	wake    signal
 	presses chan event // the pointer is frozen until the one in here goes on
-	lifted  signal
+	fingers fingers
+	shield  shield
 	timer   *time.Timer
 
-	mu      sync.Mutex
-	armed   bool
-	until   time.Time // zero while an input is open
-	fingers map[finger]touch
+	mu    sync.Mutex
+	armed bool
+	until time.Time // zero while an input is open
 }
 
-// A finger is one button of one real device.
-type finger struct {
-	source device
-	button uint32
-}
-
-// A touch is what a finger did last, whether or not any window has heard of it yet.
-type touch struct {
-	down         bool
-	downAt, upAt uint32 // by the server's clock
-}
-
-func newGate(c *conn, s *sentry, free func()) *gate {
-	g := &gate{c: c, sentry: s, presses: make(chan event, 1), lifted: newSignal(), fingers: map[finger]touch{}}
+func newGate(c *conn, s *sentry) *gate {
+	g := &gate{
+		c: c, sentry: s, wake: newSignal(), presses: make(chan event, 1),
+		fingers: fingers{lifted: newSignal(), all: map[finger]touch{}}, shield: shield{free: newSignal()},
+	}
+	c.assign(0, person)
 	g.timer = time.AfterFunc(blameFor, g.disarm)
 	c.listen(func(e event) {
 		switch {
@@ -56,28 +45,17 @@ func newGate(c *conn, s *sentry, free func()) *gate {
 			case g.presses <- e:
 			default:
 			}
-		case c.isDeviceEvent(e, xiRawButtonRelease) && device(e.u16(10)) == person.pointer:
-			free()
-		case c.isDeviceEvent(e, xiRawButtonPress), c.isDeviceEvent(e, xiRawButtonRelease):
-			g.feel(e)
+			g.wake.raise()
+		case c.isDeviceEvent(e, xiRawButtonPress):
+			g.fingers.note(e)
+		case c.isDeviceEvent(e, xiRawButtonRelease):
+			if g.fingers.note(e); device(e.u16(10)) == person.pointer && g.shield.wanted() {
+				g.shield.free.raise()
+				g.wake.raise()
+			}
 		}
 	})
 	return g
-}
-
-// feel notes an event of a real device, which comes at once even if the pointer is frozen.
-func (g *gate) feel(e event) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	f := finger{device(e.u16(10)), e.u32(16)}
-	t := g.fingers[f]
-	if t.down = e.u16(8) == xiRawButtonPress; t.down {
-		t.downAt = e.u32(12)
-	} else {
-		t.upAt = e.u32(12)
-		g.lifted.raise()
-	}
-	g.fingers[f] = t
 }
 
 // arm has the gate in place when it returns, until [gate.linger] is called.
@@ -111,14 +89,13 @@ func (g *gate) disarm() {
 	_ = c.exclusively(func() error { // An arm that follows comes after these requests.
 		g.mu.Lock()
 		over := g.armed && !g.until.IsZero() && !time.Now().Before(g.until)
-		if over {
-			g.armed = false
-			clear(g.fingers)
-		}
+		g.armed = g.armed && !over
 		g.mu.Unlock()
 		if over {
 			c.untrapPresses(c.root)
 			c.selectDeviceEvents(c.root, allDevices, 0)
+			_ = c.sync(context.Background()) // It ends with the connection.
+			g.fingers.forget()
 		}
 		return nil
 	})
@@ -126,56 +103,60 @@ func (g *gate) disarm() {
 
 func (g *gate) run() {
 	for {
+		var pulse <-chan time.Time
+		if g.shield.up.Load() || g.shield.wanted() || len(g.presses) > 0 {
+			pulse = time.After(shieldPulse)
+		}
 		select {
-		case e := <-g.presses:
-			for limit, patient := time.After(liftWithin), true; !g.pass(e, patient); {
-				select {
-				case <-g.lifted:
-				case <-limit:
-					patient = false
-				}
+		case <-g.wake:
+			if len(g.presses) == 0 && g.shield.up.Load() {
+				continue
 			}
+		case <-pulse:
 		case <-g.c.lost:
 			return
 		}
+		g.turn()
 	}
 }
 
-// overtaken reports whether a later press of the same device is still down. The
-// server would then drop the release that waits behind e, and two clicks would be one.
-func (g *gate) overtaken(e event) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	after := func(t uint32) bool { return int32(t-e.u32(12)) > 0 }
-	for f, t := range g.fingers {
-		if f.source == device(e.u16(52)) && t.down && after(t.downAt) && after(t.upAt+1) {
-			return true
-		}
-	}
-	return false
-}
-
-// pass lets a press go on, unless it is patient and now is a bad time.
-func (g *gate) pass(e event, patient bool) (passed bool) {
+// turn lets all that waits go on, and then puts the shield up if it is wanted.
+func (g *gate) turn() {
 	c := g.c
 	ctx, cancel := briefly(context.Background())
 	defer cancel()
 	_ = c.exclusively(func() error {
-		own := g.clear(ctx, image.Pt(int(int16(e.u16(34))), int(int16(e.u16(38)))))
-		if passed = !patient || !g.overtaken(e); !passed {
-			return nil
+		// A press is trapped only if the shield's grab has ended with its window.
+		if g.shield.up.Swap(false) && (c.sync(ctx) != nil || len(g.presses) == 0) {
+			xproto.UngrabPointer(c.x, xproto.TimeCurrentTime)
 		}
+		for again := true; again && c.sync(ctx) == nil; {
+			select {
+			case e := <-g.presses:
+				g.pass(ctx, e)
+			default:
+				again = g.shield.wanted() && g.hold(ctx)
+			}
+		}
+		return nil
+	})
+}
+
+// pass lets a press go on.
+func (g *gate) pass(ctx context.Context, e event) {
+	c := g.c
+	g.shield.pressed = time.Time{}
+	if e.window(24) != c.root {
+		g.shield.pressed = time.Now()
+	} else if own := g.clear(ctx, image.Pt(int(int16(e.u16(34))), int(int16(e.u16(38))))); own != 0 {
 		// A window manager holds each press until it has looked at it, which takes long
 		// while it loads a keymap or takes in a dialog. A replay from the window itself
 		// skips it, so the press is caught once more there.
-		if own != 0 && e.window(24) == c.root {
-			c.trapPresses(own)
-			defer c.untrapPresses(own)
-		}
-		c.allow(person.pointer, xiReplayDevice)
-		return nil
-	})
-	return passed
+		c.trapPresses(own)
+		defer c.untrapPresses(own)
+	}
+	g.fingers.awaitSafety()
+	c.allow(person.pointer, xiReplayDevice)
 }
 
 // clear moves our input's windows from over the person's at a point. It returns the
@@ -187,9 +168,9 @@ func (g *gate) clear(ctx context.Context, at image.Point) xproto.Window {
 	if err != nil {
 		return 0
 	}
-	before, openers := g.sentry.blameList()
+	before, charges := g.sentry.blameList()
 	known := func(w xproto.Window) bool {
-		return slices.Contains(before, w) || slices.ContainsFunc(openers, c.sameApp(w))
+		return slices.Contains(before, w) || slices.ContainsFunc(charges, func(ch charge) bool { return c.sameApp(w)(ch.opener) })
 	}
 	var now []xproto.Window
 	frames := map[xproto.Window]layer{}
@@ -201,8 +182,8 @@ func (g *gate) clear(ctx context.Context, at image.Point) xproto.Window {
 			now, frames[w] = append(now, w), l
 		}
 	}
-	for _, opener := range openers {
-		for _, m := range restacking(before, now, opener, c.sameApp(opener)) {
+	for _, ch := range charges {
+		for _, m := range restacking(before, now, ch.opener, c.sameApp(ch.opener)) {
 			moved := frames[m.window]
 			c.pastManager(moved.id, moved.popup, func() { c.stack(moved.id, xproto.StackModeBelow, frames[m.under].id) })
 			layers = slices.DeleteFunc(layers, func(l layer) bool { return l.id == moved.id })

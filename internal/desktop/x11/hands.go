@@ -49,7 +49,6 @@ type hands struct {
 	leaseFor time.Duration
 	expiry   *time.Timer
 	relay    *relay
-	shield   *shield
 	gate     *gate
 }
 
@@ -86,12 +85,11 @@ func (h *hands) start(ctx context.Context) error {
 	h.c, h.clock, h.blank, h.leases = c, c.newClock(), c.blankCursor(), map[uint32]*lease{}
 	h.clicks = map[uint32]*clicks.History{}
 	xproto.SetSelectionOwner(c.x, h.clock, h.name, xproto.TimeCurrentTime)
-	h.sentry, h.shield = newSentry(h), newShield(h)
-	h.gate = newGate(gated, h.sentry, h.shield.free.raise)
+	h.sentry = newSentry(h)
+	h.gate = newGate(gated, h.sentry)
 	h.relay, h.expiry = newRelay(c), time.AfterFunc(h.leaseFor, h.expire)
 	h.d.workers.Go(h.relay.run)
 	h.d.workers.Go(h.sentry.run)
-	h.d.workers.Go(h.shield.run)
 	h.d.workers.Go(h.gate.run)
 	h.d.workers.Go(func() {
 		<-c.lost

@@ -82,7 +82,7 @@ func (d *Display) OpenInput(ctx context.Context, w desktop.Window, mode desktop.
 	}
 	if mode == desktop.Background {
 		in.lend(ctx, cl)
-		in.protect(ctx)
+		in.protect()
 	}
 	return in, nil
 }
@@ -95,10 +95,13 @@ func (in *input) lend(ctx context.Context, cl client) {
 	c.ungrab(s.pointer)
 }
 
-// protect readies the person's pointer for a menu that the next events may open.
-func (in *input) protect(ctx context.Context) {
-	if in.mode == desktop.Background && in.lease.kit.greedy {
-		in.h.shield.raise(ctx)
+// protect readies the person's pointer for the next events: for a menu that they may
+// open, or for making them.
+func (in *input) protect() {
+	if in.mode == desktop.Foreground {
+		in.h.gate.lowerShield()
+	} else if in.lease.kit.greedy {
+		in.h.gate.raiseShield()
 	}
 }
 
@@ -152,11 +155,11 @@ func (in *input) step(ctx context.Context, f func(cl client) error) error {
 	if in.closed || in.lease.seat == nil {
 		return desktop.Interrupted.Errorf("the person has turned to this app. Read the window, then try again")
 	}
+	in.protect()
 	err = h.c.exclusively(func() error {
 		if err := in.stillFocused(ctx, cl); err != nil {
 			return err
 		}
-		in.protect(ctx)
 		return f(cl)
 	})
 	if err != nil {

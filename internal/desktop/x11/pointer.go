@@ -153,7 +153,6 @@ func (in *input) takePointer(ctx context.Context, cl client, theirs pointerState
 		return nil
 	}
 	if in.mode == desktop.Foreground {
-		h.shield.lower()
 		if !in.moved {
 			in.start = theirs.at
 		}

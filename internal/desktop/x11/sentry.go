@@ -46,8 +46,6 @@ type sentry struct {
 	fresh    []xproto.Window             // that have no trap yet
 	suspects map[xproto.Window]time.Time // until when
 	popped   bool                        // a blamed app has a menu that is not yet tucked
-	newMenu  bool                        // a menu has opened whose grab was not yet looked into
-	grabbed  bool                        // someone holds the person's pointer
 	remapped bool                        // the person's keymap has changed
 }
 
@@ -55,6 +53,7 @@ type sentry struct {
 type charge struct {
 	until  time.Time
 	opener xproto.Window
+	greedy bool
 }
 
 func newSentry(h *hands) *sentry {
@@ -92,21 +91,21 @@ func (s *sentry) blame(l *lease, blame bool) {
 	defer s.mu.Unlock()
 	s.apps[l.app] = charge{}
 	if blame {
-		s.apps[l.app] = charge{time.Now().Add(blameFor), l.window}
+		s.apps[l.app] = charge{time.Now().Add(blameFor), l.window, l.kit.greedy}
 	}
 }
 
-// blameList returns the person's stacking, and a window of each blamed app that they
-// are not working in. In that one, a new menu may be their own.
-func (s *sentry) blameList() (stacking, openers []xproto.Window) {
+// blameList returns the person's stacking, and the charges of the blamed apps but the
+// one that they work in. There, a new menu may be their own.
+func (s *sentry) blameList() (stacking []xproto.Window, charges []charge) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for app, charge := range s.apps {
-		if app != s.homeApp && s.blamed(charge.opener) {
-			openers = append(openers, charge.opener)
+	for app, ch := range s.apps {
+		if app != s.homeApp && s.blamed(ch.opener) {
+			charges = append(charges, ch)
 		}
 	}
-	return s.stacking, openers
+	return s.stacking, charges
 }
 
 func (s *sentry) dismiss(app uint32) {
@@ -159,7 +158,7 @@ func (s *sentry) note(e event) {
 	}
 	s.mu.Unlock()
 	if shield {
-		s.h.shield.extend(shieldFor)
+		s.h.gate.expectMenu()
 	}
 }
 
@@ -167,8 +166,8 @@ func (s *sentry) blamed(w xproto.Window) bool {
 	return time.Now().Before(s.apps[s.h.c.clientOf(w)].until)
 }
 
-// noteWindow follows a window through its life, and reports whether it is a menu,
-// which may soon grab the person's pointer.
+// noteWindow follows a window through its life, and reports whether it is a menu
+// that may soon grab the person's pointer.
 func (s *sentry) noteWindow(e event) bool {
 	w := e.subject()
 	if _, watched := s.apps[s.h.c.clientOf(w)]; !watched {
@@ -185,9 +184,9 @@ func (s *sentry) noteWindow(e event) bool {
 		}
 	case xproto.MapNotify:
 		if e[12] != 0 {
-			s.newMenu, s.popped = true, s.popped || s.blamed(w)
+			s.popped = s.popped || s.blamed(w)
 			s.wake.raise()
-			return s.blamed(w)
+			return s.blamed(w) && s.apps[s.h.c.clientOf(w)].greedy
 		}
 		s.accuse(w) // The window manager uses no frames.
 	case xproto.ReparentNotify:
@@ -231,16 +230,6 @@ func (s *sentry) caught(w xproto.Window) (again bool) {
 	return true
 }
 
-// suspectGrab tells the sentry that the person's pointer is held by another client.
-func (s *sentry) suspectGrab() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.newMenu {
-		s.grabbed = true
-		s.wake.raise()
-	}
-}
-
 func (s *sentry) run() {
 	h := s.h
 	for {
@@ -271,17 +260,14 @@ func (s *sentry) review(ctx context.Context) error {
 	for _, w := range fresh {
 		s.traps[w] = true
 	}
-	grabbed, remapped, popped := s.grabbed, s.remapped, s.popped
-	s.fresh, s.grabbed, s.remapped, s.popped, s.newMenu = nil, false, false, false, s.newMenu && !grabbed
+	remapped, popped := s.remapped, s.popped
+	s.fresh, s.remapped, s.popped = nil, false, false
 	s.mu.Unlock()
 	for _, w := range fresh {
 		c.trapFocus(person.keyboard, w, frozen)
 		c.selectDeviceEvents(w, person.keyboard, 1<<xiFocusIn)
 	}
 	h.endDeparted(ctx, fresh)
-	if grabbed {
-		s.breakGrabs(ctx)
-	}
 	if remapped && len(h.journal.Keys) == 0 {
 		for _, seat := range h.seats {
 			_ = seat.matchKeymap(ctx, c) // The next input tries again.
@@ -290,6 +276,7 @@ func (s *sentry) review(ctx context.Context) error {
 	// No focus may move between our look at it and the keyboard's release.
 	return c.exclusively(func() error {
 		defer c.ungrab(person.keyboard)
+		defer h.gate.fingers.awaitSafety()
 		if len(h.seats) == 0 {
 			return nil
 		}
@@ -304,34 +291,11 @@ func (s *sentry) review(ctx context.Context) error {
 			return err
 		}
 		s.keepStacking(o)
-		if _, openers := s.blameList(); popped {
-			for _, opener := range openers {
-				h.tuck(ctx, h.leases[c.clientOf(opener)])
+		if _, charges := s.blameList(); popped {
+			for _, ch := range charges {
+				h.tuck(ctx, h.leases[c.clientOf(ch.opener)])
 			}
 		}
-		return nil
-	})
-}
-
-// breakGrabs frees the person's pointer from a menu that came when the shield was
-// down. The server ends a grab whose window is unmapped, however briefly.
-func (s *sentry) breakGrabs(ctx context.Context) {
-	c := s.h.c
-	_ = c.exclusively(func() error {
-		for _, l := range s.h.leases {
-			if !l.kit.greedy || l.seat == nil {
-				continue
-			}
-			menus, _ := s.h.menus(ctx, l)
-			for _, w := range menus {
-				if free, _ := c.grab(person.pointer, c.root, frozen, 0).won(ctx); free {
-					break
-				}
-				xproto.UnmapWindow(c.x, w)
-				xproto.MapWindow(c.x, w)
-			}
-		}
-		s.h.shield.extend(shieldPulse) // It ends the grab that was made above.
 		return nil
 	})
 }

@@ -4,7 +4,7 @@ package x11
 
 import (
 	"context"
-	"sync"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -16,138 +16,112 @@ const (
 	shieldFor = 250 * time.Millisecond
 	// shieldPulse is the longest that the shield delays one of the person's events.
 	shieldPulse = 8 * time.Millisecond
+	// clickWithin is how long a press may last and still be waited out.
+	clickWithin = 150 * time.Millisecond
 )
 
 // A shield keeps the person's pointer from an app that we have just given input.
 //
 // The menus of Qt and Chromium grab every pointer that is free, and would get the
-// person's next click. So we hold that pointer ourselves, frozen: its events queue
-// up and none is lost. At every pulse we let the queue through and grab again in
-// one step. While the person holds a button the pointer is their app's, and the
-// next pulse comes when they let go.
+// person's next click. So the gate holds that pointer itself, frozen: its events queue
+// up and none is lost. At every pulse it lets the queue through and grabs again, while
+// the server attends to nobody else.
 type shield struct {
-	h    *hands
-	wake signal
-	free signal // the person has let go of a button
+	until atomic.Pointer[time.Time]
+	up    atomic.Bool
+	free  signal // the person has let go of a button
 
-	mu    sync.Mutex
-	until time.Time
-	up    bool
-
-	// on is the window of our grab, or zero. A grab must not move to another window:
-	// apps would not hear that the pointer has entered, and GTK drops clicks until it does.
-	on atomic.Uint32
+	// These belong to the gate's turn.
+	pressed  time.Time       // when a press went straight to the person's app
+	loosened []xproto.Window // the menus whose grab has been ended
 }
 
-func newShield(h *hands) *shield { return &shield{h: h, wake: newSignal(), free: newSignal()} }
+func (s *shield) wanted() bool {
+	until := s.until.Load()
+	return until != nil && time.Now().Before(*until)
+}
 
-// extend has the shield up for at least d from now, soon. It makes no request.
-func (s *shield) extend(d time.Duration) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if until := time.Now().Add(d); until.After(s.until) {
-		s.until = until
+// expectMenu has the shield up for a while, soon. It makes no request.
+func (g *gate) expectMenu() {
+	g.shield.until.Store(new(time.Now().Add(shieldFor)))
+	g.wake.raise()
+}
+
+// raiseShield has the shield up when it returns, unless the person holds the pointer.
+func (g *gate) raiseShield() {
+	if g.shield.until.Store(new(time.Now().Add(shieldFor))); !g.shield.up.Load() {
+		g.turn()
+		g.wake.raise() // The pulses begin.
 	}
-	s.wake.raise()
 }
 
-// raise puts the shield up ahead of the requests that follow.
-func (s *shield) raise(ctx context.Context) {
-	s.mu.Lock()
-	up := s.up
-	s.mu.Unlock()
-	if !up {
-		s.grab(s.beneathPointer(ctx))
+// lowerShield is for input that needs the person's pointer itself.
+func (g *gate) lowerShield() {
+	if g.shield.until.Swap(nil) != nil {
+		g.turn()
 	}
-	s.extend(shieldFor)
 }
 
-// grab freezes the pointer on w, or where we already hold it.
-func (s *shield) grab(w xproto.Window) grabAttempt {
-	s.on.CompareAndSwap(0, uint32(w))
-	return s.h.c.grab(person.pointer, xproto.Window(s.on.Load()), frozen, 0)
+// hold tries to freeze the pointer, and reports whether to try again at once.
+func (g *gate) hold(ctx context.Context) (again bool) {
+	c, s := g.c, &g.shield
+	beneath, pressed := c.beneathPointer(ctx)
+	// A grab of the core protocol fails while a press is trapped. One of XInput would
+	// take the trap's place, and swallow the press.
+	grab, err := await(ctx, c, xproto.GrabPointer(c.x, false, beneath, 0, xproto.GrabModeSync, xproto.GrabModeSync, 0, 0, xproto.TimeCurrentTime).Reply)
+	switch {
+	case err != nil:
+		return false
+	case grab.Status == xproto.GrabStatusSuccess:
+		s.up.Store(true)
+		s.loosened = nil
+		return false
+	case len(g.presses) > 0:
+		return true
+	case grab.Status != xproto.GrabStatusAlreadyGrabbed:
+		return false
+	case !pressed:
+		return g.loosen(ctx)
+	}
+	// The pointer is free from the release until our grab, so no app may run in between.
+	select {
+	case <-s.free:
+		return true
+	case <-time.After(time.Until(s.pressed.Add(clickWithin))):
+		return false
+	}
 }
 
-func (s *shield) ungrab() {
-	s.on.Store(0)
-	s.h.c.ungrab(person.pointer)
+// loosen frees the person's pointer from a menu that came while the shield was down,
+// and reports whether there was one. The server ends a grab whose window is unmapped,
+// however briefly.
+func (g *gate) loosen(ctx context.Context) bool {
+	c, s := g.c, &g.shield
+	_, charges := g.sentry.blameList()
+	layers, _ := c.layers(ctx) // What cannot be read is not open.
+	for _, l := range layers {
+		isGreedy := func(ch charge) bool { return ch.greedy && c.isPopupOf(l, ch.opener) }
+		if slices.ContainsFunc(charges, isGreedy) && !slices.Contains(s.loosened, l.id) {
+			s.loosened = append(s.loosened, l.id)
+			xproto.UnmapWindow(c.x, l.id)
+			xproto.MapWindow(c.x, l.id)
+			return true
+		}
+	}
+	return false
 }
 
-// beneathPointer returns the innermost window that the person's pointer is in. A
-// grab on that one does not tell it that the pointer has left.
-func (s *shield) beneathPointer(ctx context.Context) xproto.Window {
-	for w := s.h.c.root; ; {
-		state, err := s.h.c.pointerIn(ctx, w, person.pointer)
+// beneathPointer returns the innermost window that the person's pointer is in, and
+// whether a button is down. A grab on that window does not tell it that the pointer has left.
+func (c *conn) beneathPointer(ctx context.Context) (w xproto.Window, pressed bool) {
+	for w = c.root; ; {
+		state, err := c.pointerIn(ctx, w, person.pointer)
 		if err != nil {
-			return s.h.c.root
+			return c.root, false
 		}
 		if state.child == 0 {
-			return w
+			return w, state.pressed
 		}
 		w = state.child
 	}
-}
-
-// stays reports whether the shield's time goes on, and notes whether it is up.
-func (s *shield) stays(up bool) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	stays := time.Now().Before(s.until)
-	s.up = up && stays
-	return stays
-}
-
-// lower ends the shield's time, for input that needs the person's pointer itself.
-func (s *shield) lower() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.until, s.up = time.Time{}, false
-	s.ungrab()
-}
-
-func (s *shield) run() {
-	c := s.h.c
-	for {
-		select {
-		case <-s.wake:
-		case <-c.lost:
-			return
-		}
-		for up := false; s.stays(up); {
-			up = s.pulse()
-			if !s.stays(up) {
-				break
-			}
-			select {
-			case <-time.After(shieldPulse):
-			case <-s.free:
-			case <-c.lost:
-				return
-			}
-		}
-		s.ungrab()
-		c.flush()
-	}
-}
-
-// pulse lets the queued events through, and reports whether the pointer is ours again.
-func (s *shield) pulse() bool {
-	c := s.h.c
-	ctx, cancel := briefly(context.Background())
-	defer cancel()
-	w := s.beneathPointer(ctx)
-	var attempt grabAttempt
-	_ = c.exclusively(func() error {
-		s.ungrab()
-		attempt = s.grab(w)
-		return nil
-	})
-	up, _ := attempt.won(ctx)
-	if !up {
-		s.ungrab()
-		if state, err := c.pointerIn(ctx, c.root, person.pointer); err == nil && !state.pressed {
-			s.h.sentry.suspectGrab()
-		}
-	}
-	return up
 }

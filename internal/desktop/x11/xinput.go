@@ -162,15 +162,18 @@ type grabAttempt struct {
 	cookie *xgb.Cookie
 }
 
-// grab takes a device. The person's keyboard freezes with their pointer, so that no
-// key overtakes a click.
+// partner returns the mode of a grab for the other device of the pair. The person's
+// two freeze together, so that their keys and clicks stay in order.
+func (m grabMode) partner(d device) grabMode {
+	if d == person.pointer || d == person.keyboard {
+		return m
+	}
+	return flowing
+}
+
 func (c *conn) grab(d device, w xproto.Window, mode grabMode, cursor xproto.Cursor) grabAttempt {
 	const ownerEvents = uint16(0)
-	paired := flowing
-	if d == person.pointer {
-		paired = mode
-	}
-	return grabAttempt{c, c.ask(extInput, xiGrabDevice, w, uint32(xproto.TimeCurrentTime), cursor, d, mode, paired,
+	return grabAttempt{c, c.ask(extInput, xiGrabDevice, w, uint32(xproto.TimeCurrentTime), cursor, d, mode, mode.partner(d),
 		ownerEvents, uint16(1), uint32(1<<xiButtonPress))}
 }
 
@@ -200,7 +203,7 @@ func (c *conn) untrapFocus(keyboard device, w xproto.Window) { c.untrap(keyboard
 // trap sets a passive grab of some kind, for any key and any modifiers.
 func (c *conn) trap(d device, w xproto.Window, kind byte, mode grabMode, mask uint32) {
 	c.ask(extInput, xiPassiveGrab, uint32(0), w, uint64(0), d, uint16(1), uint16(1),
-		kind, mode, flowing, false, uint16(0), mask, uint32(xiAnyModifier))
+		kind, mode, mode.partner(d), false, uint16(0), mask, uint32(xiAnyModifier))
 }
 
 func (c *conn) untrap(d device, w xproto.Window, kind byte) {
