@@ -161,7 +161,7 @@ func (g *gate) pass(ctx context.Context, e event) {
 
 // clear moves our input's windows from over the person's at a point. It returns the
 // window that is hit there if the window manager has nothing to do about a press:
-// the window has the focus, and no other lies on it.
+// the window has the focus, and no other of theirs lies on it.
 func (g *gate) clear(ctx context.Context, at image.Point) xproto.Window {
 	c := g.c
 	layers, err := c.layers(ctx)
@@ -169,9 +169,10 @@ func (g *gate) clear(ctx context.Context, at image.Point) xproto.Window {
 		return 0
 	}
 	before, charges := g.sentry.blameList()
-	known := func(w xproto.Window) bool {
-		return slices.Contains(before, w) || slices.ContainsFunc(charges, func(ch charge) bool { return c.sameApp(w)(ch.opener) })
+	charged := func(w xproto.Window) bool {
+		return slices.ContainsFunc(charges, func(ch charge) bool { return c.sameApp(w)(ch.opener) })
 	}
+	known := func(w xproto.Window) bool { return slices.Contains(before, w) || charged(w) }
 	var now []xproto.Window
 	frames := map[xproto.Window]layer{}
 	for _, l := range layers {
@@ -186,7 +187,6 @@ func (g *gate) clear(ctx context.Context, at image.Point) xproto.Window {
 		for _, m := range restacking(before, now, ch.opener, c.sameApp(ch.opener)) {
 			moved := frames[m.window]
 			c.pastManager(moved.id, moved.popup, func() { c.stack(moved.id, xproto.StackModeBelow, frames[m.under].id) })
-			layers = slices.DeleteFunc(layers, func(l layer) bool { return l.id == moved.id })
 			now = slices.DeleteFunc(now, func(w xproto.Window) bool { return w == m.window })
 		}
 	}
@@ -195,8 +195,10 @@ func (g *gate) clear(ctx context.Context, at image.Point) xproto.Window {
 		return 0
 	}
 	own := now[len(now)-1]
-	if slices.ContainsFunc(above(layers, frames[own].id), func(l layer) bool { return !l.popup && l.bounds.Overlaps(frames[own].bounds) }) {
-		return 0
+	for _, l := range above(layers, frames[own].id) {
+		if !l.popup && l.bounds.Overlaps(frames[own].bounds) && c.framed(ctx, l.id, charged) == 0 {
+			return 0
+		}
 	}
 	return own
 }
