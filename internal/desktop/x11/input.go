@@ -67,24 +67,37 @@ func (d *Display) OpenInput(ctx context.Context, w desktop.Window, mode desktop.
 		return nil, err
 	}
 	defer h.c.flush()
-	if in.lease, err = h.lease(ctx, cl); err != nil {
+	// A new seat keeps the window manager busy, so the gate comes first.
+	if err = h.gate.arm(ctx); err == nil {
+		err = in.begin(ctx, cl)
+	}
+	if err != nil {
+		h.gate.linger()
 		return nil, err
+	}
+	return in, nil
+}
+
+// begin takes the lease of the app, and starts the watch over it.
+func (in *input) begin(ctx context.Context, cl client) (err error) {
+	h := in.h
+	if in.lease, err = h.lease(ctx, cl); err != nil {
+		return err
 	}
 	if h.clicks[in.lease.app] == nil {
 		h.clicks[in.lease.app] = new(clicks.History)
 	}
 	in.presses, in.lease.open = h.clicks[in.lease.app], true
 	h.noteGuests()
-	if err := errors.Join(h.sentry.watch(ctx, in.lease, mode == desktop.Background && !cl.Active), h.gate.arm(ctx)); err != nil {
+	if err := h.sentry.watch(ctx, in.lease, in.mode == desktop.Background && !cl.Active); err != nil {
 		in.lease.open = false
-		h.gate.linger()
-		return nil, err
+		return err
 	}
-	if mode == desktop.Background {
+	if in.mode == desktop.Background {
 		in.lend(ctx, cl)
 		in.protect()
 	}
-	return in, nil
+	return nil
 }
 
 // lend lets the app grab the seat, in place of the person's devices.
