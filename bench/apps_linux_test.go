@@ -109,7 +109,7 @@ func inkscape(desk *testdesk.Desk, agent *testdesk.Agent) (testdesk.Window, []jo
 		job{tool: "drag", turns: toAndFro(image.Pt(400, 300), image.Pt(500, 330)), prepare: a.alters("Horizontal coordinate")},
 		job{tool: "press_key", turns: each("key", "1", "2"), prepare: a.alters(zoom)},
 		job{tool: "hotkey", args: testdesk.Args{"keys": []string{"ctrl", "r"}}, prepare: canvas}, // The rulers come and go.
-		job{tool: "invoke_menu", turns: each("path", []string{"View", "Zoom", "Zoom In"}, []string{"View", "Zoom", "Zoom Out"}), prepare: a.alters(zoom)},
+		job{tool: "invoke_menu", turns: each("path", []string{"View", "Zoom", "Zoom in"}, []string{"View", "Zoom", "Zoom out"}), prepare: a.alters(zoom)},
 		job{tool: "click", element: lock, prepare: a.alters(lock)},
 		job{tool: "click", args: at(image.Pt(1241, 46)), prepare: a.alters("Toggle snapping")},
 		job{tool: "double_click", turns: []testdesk.Args{at(image.Pt(1144, 832)), at(image.Pt(1120, 832))}, prepare: a.alters(zoom)},

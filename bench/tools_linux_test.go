@@ -75,9 +75,8 @@ func (t *toolBench) round(pause time.Duration, call func(testdesk.Args) (text st
 	if maps.Copy(args, t.args); len(t.turns) > 0 {
 		maps.Copy(args, t.turns[t.turn%len(t.turns)])
 	}
-	if strings.Contains(t.tool, "click") || t.tool == "drag" {
-		pause = thought // A click that follows another sooner would have to wait, so as not to be a double click.
-	}
+	// A press that follows another sooner would have to wait, so as not to add to it.
+	pause = max(pause, map[string]time.Duration{"click": thought, "drag": thought, "double_click": 850 * time.Millisecond}[t.tool])
 	time.Sleep(pause)
 	text, pictures, took := call(args)
 	for end := time.Now().Add(500 * time.Millisecond); !done(text, pictures); time.Sleep(50 * time.Millisecond) {
@@ -144,8 +143,9 @@ func (t *toolBench) throughPlugin(args testdesk.Args) (text string, pictures int
 func (t *toolBench) theirs() func() (time.Duration, error) {
 	var read peer.Reply
 	unhurried := testdesk.Args{"timeout_ms": 15_000, "max_elements": 5000}
-	if _, name, _ := strings.Cut(t.element, " "); t.acts || t.tool == "zoom" {
-		if read = t.rival.Call("get_window_state", t.window, nil); read.Token(name) == "" {
+	_, name, _ := strings.Cut(t.element, `"`)
+	if name = `"` + name; t.acts || t.tool == "zoom" {
+		if read = t.rival.Call("get_window_state", t.window, nil); t.element != "" && read.Token(name) == "" {
 			read = t.rival.Call("get_window_state", t.window, unhurried)
 		}
 	}
@@ -155,7 +155,7 @@ func (t *toolBench) theirs() func() (time.Duration, error) {
 			args = maps.Clone(t.peerArgs)
 			args["window_id"] = t.window.ID
 		}
-		if _, name, ok := strings.Cut(t.element, " "); ok {
+		if t.element != "" {
 			delete(args, "element_index")
 			args["element_token"] = read.Token(name)
 		}

@@ -73,6 +73,8 @@ func (a *act) awaitEffect(ctx context.Context) error {
 	} else if a.clicked(desktop.MenuItem) {
 		deadline = after(graceWeb) // Apps queue a menu's commands, so the round trip overtakes them.
 	}
+	recheck := time.AfterFunc(patienceTree, func() { a.events.notify(desktop.TreeChanged) })
+	defer recheck.Stop()
 	reprieves := 3
 	_, err := a.events.until(ctx, deadline, func(last bool) (bool, error) {
 		now := a.events.now()
@@ -100,7 +102,9 @@ func (a *act) awaitEffect(ctx context.Context) error {
 			}
 			a.latest = s
 		}
-		first = false
+		if first = false; web && a.glides {
+			recheck.Reset(grace / 2) // No event tells when a page's tree has caught up.
+		}
 		changed := a.treeChanged() || a.pixelsChanged(ctx) || looks && a.caretMoved(ctx)
 		if soon := after(grace); changed && promised && soon.Before(*deadline) {
 			*deadline = *soon // The window itself often follows at once.

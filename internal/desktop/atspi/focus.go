@@ -70,8 +70,11 @@ func (r *reader) focusBelow(ctx context.Context, o object, depth int) []object {
 		return nil
 	}
 	if !o.app.recall(o.address).few {
-		if n := o.count(ctx, askChildCount); n == 0 || n > maxChildren {
+		switch n := o.count(ctx, askChildCount); {
+		case n == 0 || n > maxChildren:
 			return nil
+		case n > fewChildren && r.quirks.atk && r.pace == nil && !o.state(ctx).has(stateManages):
+			return o.matches(ctx, rule{states: stateFocused, deep: true, limit: 1}) // One call in place of four for each child.
 		}
 	}
 	children := o.children(ctx)
