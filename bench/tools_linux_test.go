@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -144,7 +145,7 @@ func (t *toolBench) theirs() func() (time.Duration, error) {
 	var read peer.Reply
 	unhurried := testdesk.Args{"timeout_ms": 15_000, "max_elements": 5000}
 	_, name, _ := strings.Cut(t.element, `"`)
-	if name = `"` + name; t.acts || t.tool == "zoom" {
+	if name = `"` + name; t.tool == "zoom" || t.acts && (t.element != "" || !slices.Contains([]string{"press_key", "hotkey", "invoke_menu"}, t.tool)) {
 		if read = t.rival.Call("get_window_state", t.window, nil); t.element != "" && read.Token(name) == "" {
 			read = t.rival.Call("get_window_state", t.window, unhurried)
 		}
@@ -166,7 +167,7 @@ func (t *toolBench) theirs() func() (time.Duration, error) {
 		return reply.Text + string(reply.Structured), len(reply.Images), reply.Took
 	}
 	return func() (time.Duration, error) {
-		took, err := t.round(t.pause(), call)
+		took, err := t.round(brief, call)
 		switch {
 		case err == nil || more != nil:
 			return took, err
@@ -175,11 +176,11 @@ func (t *toolBench) theirs() func() (time.Duration, error) {
 		case t.acts && t.tool != "invoke_menu":
 			more = testdesk.Args{"delivery_mode": "foreground"}
 		}
-		return t.round(t.pause(), call)
+		return t.round(brief, call)
 	}
 }
 
-// pause is the same for both drivers. Reads gain nothing from a short one, since
+// pause comes before a call over MCP. Reads gain nothing from a short one, since
 // their window stays as it is.
 func (t *toolBench) pause() time.Duration {
 	if t.acts {

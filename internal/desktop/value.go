@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 )
 
@@ -14,6 +15,16 @@ func ParseNumber(text string) (float64, error) {
 		return 0, InvalidArguments.Errorf("this element holds a number. Give one such as 42 or 0.5")
 	}
 	return number, nil
+}
+
+// ShownNumber reads the number that a control shows, without its unit, as in
+// " 45.00°", "$5" or "1,5 cm". A comma counts as a decimal point.
+func ShownNumber(text string) (float64, bool) {
+	digits := strings.TrimFunc(strings.NewReplacer(",", ".", "−", "-").Replace(text), func(r rune) bool {
+		return !unicode.IsDigit(r) && r != '-' && r != '.'
+	})
+	f, err := strconv.ParseFloat(digits, 64)
+	return f, err == nil
 }
 
 // RuneRange turns a range of text in UTF-16 units into [Element.Caret] and

@@ -57,6 +57,9 @@ func called(windows []desktop.Window, name string) []desktop.Window {
 		func(w desktop.Window) bool {
 			return !strings.Contains(name, "*") && policy.MatchApp([]string{name}, w.App, w.AppID)
 		},
+		func(w desktop.Window) bool { // such as "gimp-2.10" and "libreoffice-calc"
+			return slices.Contains(strings.FieldsFunc(strings.ToLower(w.App), func(r rune) bool { return strings.ContainsRune("-_. ", r) }), name)
+		},
 		func(w desktop.Window) bool { return strings.Contains(strings.ToLower(w.Title), name) },
 	} {
 		found := slices.DeleteFunc(slices.Clone(windows), func(w desktop.Window) bool { return !matches(w) })

@@ -45,10 +45,12 @@ func (s SetValue) run(ctx context.Context, a *act) error {
 		return nil // A cell shows its formula's result.
 	}
 	if l.Role == desktop.Combobox || l.Role == desktop.Textbox && a.before.inToolbar(l.Ref) {
-		a.note("the box holds the text, and the app may not use it until you press return there")
+		a.note(awaitsReturn)
 	}
 	return a.expect(ctx, l, "that value", func(e *desktop.Element) bool { return sameValue(e, s.Value) })
 }
+
+const awaitsReturn = "the box holds the text, and the app may not use it until you press return there"
 
 func (s *snapshot) inToolbar(ref desktop.Ref) bool {
 	for e := range s.tree.All() {
@@ -66,7 +68,11 @@ func number(s string) (float64, bool) {
 
 func sameValue(e *desktop.Element, want string) bool {
 	x, numeric := number(want)
-	if y, ok := number(e.Value); ok && numeric && e.Role != desktop.Textbox {
+	y, ok := number(e.Value)
+	if !ok && (e.Role == desktop.SpinButton || e.Role == desktop.Slider) {
+		y, ok = desktop.ShownNumber(e.Value)
+	}
+	if ok && numeric && e.Role != desktop.Textbox {
 		return math.Abs(x-y) <= 1e-6*math.Abs(x)
 	}
 	return strings.TrimRight(e.Value, "\n") == strings.TrimRight(want, "\n") || e.Role == desktop.Cell && e.Value == "" && e.Name == want
@@ -88,6 +94,9 @@ func (a *act) write(ctx context.Context, l outline.Line, value string) error {
 	}
 	if _, err := a.focus(ctx); err != nil {
 		return err
+	}
+	if l.Role == desktop.SpinButton && !l.InDocument {
+		a.note(awaitsReturn)
 	}
 	// Typing over a cell replaces it. Delete then drops what the sheet offers to
 	// complete the text with, or clears the cell if nothing was typed.

@@ -15,6 +15,8 @@ func TestWindowIsNamedByAppOrTitle(t *testing.T) {
 		r.has(r.do("get_window_state", `"window":"INVO"`), `"Invoice"`, `button "Press"`)
 		r.has(r.do("click", `"window":"Form","name":"Press"`), "in window", `"Invoice"`)
 		r.got("press Press", 1)
+		r.open("paint-2.10", "New", desktoptest.Node(desktop.Button, "Brush"))
+		r.has(r.do("get_window_state", `"window":"paint"`), `button "Brush"`)
 		r.dialog("Sure?", desktoptest.Node(desktop.Button, "Yes"))
 		r.has(r.do("get_window_state", `"window":"form"`), `button "Press"`, `"Sure?"`)
 		r.has(r.do("get_window_state", `"window":"sure"`), `button "Yes"`)

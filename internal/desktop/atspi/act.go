@@ -3,6 +3,7 @@ package atspi
 import (
 	"context"
 	"errors"
+	"math"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -53,6 +54,9 @@ func (n *node) act(ctx context.Context, t target, a desktop.Action, text string)
 	case desktop.Reveal:
 		return n.revealer(ctx)()
 	case desktop.SetValue:
+		if n.showsOtherScale(ctx, e) {
+			return errDeclined()
+		}
 		if n.holdsNumber(ctx, e.Role) {
 			return n.setNumber(ctx, text)
 		}
@@ -92,6 +96,18 @@ func (n *node) selectRow(ctx context.Context) error {
 		return nil
 	}
 	return n.up.do(ctx, tableInterface, "AddRowSelection", "i", row)
+}
+
+// showsOtherScale reports whether a spin button's number is not the one that it
+// shows, as with a zoom that is kept as its logarithm.
+func (n *node) showsOtherScale(ctx context.Context, e *desktop.Element) bool {
+	shown, isNumber := desktop.ShownNumber(e.Value)
+	if e.Role != desktop.SpinButton || !isNumber || !n.holdsNumber(ctx, e.Role) {
+		return false
+	}
+	const rounding = 1
+	held, ok := n.number(ctx)
+	return ok && math.Abs(shown-held) > rounding
 }
 
 func (n *node) setNumber(ctx context.Context, text string) error {
