@@ -61,40 +61,60 @@ func (a *act) changed() {
 	}
 }
 
-func (a *act) awaitEffect(ctx context.Context) error {
-	start, web, first := time.Now(), a.before.web(), true
+// A vigil is how long an action waits for its effect.
+type vigil struct {
+	start, deadline time.Time
+	web, promised   bool
+	reprieves       int // how often a busy app may still put the deadline off
+}
+
+func (a *act) startVigil(ctx context.Context) *vigil {
+	v := &vigil{start: time.Now(), web: a.before.web(), promised: a.opensDialog() || a.answersDialog(), reprieves: 3}
 	if a.glides {
 		a.awaitStill(ctx)
-		start = time.Now().Add(-grace) // It has been still for that long.
+		v.start = time.Now().Add(-grace) // It has been still for that long.
 	}
-	deadline, promised := new(start.Add(grace)), a.opensDialog() || a.answersDialog()
-	if promised {
-		deadline = after(gracePromised)
-	} else if a.clicked(desktop.MenuItem) {
-		deadline = after(graceWeb) // Apps queue a menu's commands, so the round trip overtakes them.
+	switch {
+	case v.promised:
+		v.deadline = v.start.Add(gracePromised)
+	case a.clicked(desktop.MenuItem):
+		v.deadline = v.start.Add(graceWeb) // Apps queue a menu's commands, so the round trip overtakes them.
+	default:
+		v.deadline = v.start.Add(grace)
 	}
+	return v
+}
+
+// timeIsUp puts the deadline off for a page that has been redrawn or an app that is
+// busy, and reports whether it has come all the same.
+func (a *act) timeIsUp(ctx context.Context, v *vigil, now moment) bool {
+	if limit := v.start.Add(graceWeb); v.web && !v.promised && now[desktop.Repainted] != a.before.at[desktop.Repainted] && limit.After(v.deadline) {
+		v.deadline = limit
+	}
+	if time.Now().Before(v.deadline) {
+		return false
+	}
+	if v.reprieves == 0 || !a.wasBusy(ctx) {
+		return true
+	}
+	v.deadline, v.reprieves = *after(grace), v.reprieves-1
+	return false
+}
+
+func (a *act) awaitEffect(ctx context.Context) error {
+	v, first := a.startVigil(ctx), true
 	recheck := time.AfterFunc(patienceTree, func() { a.events.notify(desktop.TreeChanged) })
 	defer recheck.Stop()
-	reprieves := 3
-	_, err := a.events.until(ctx, deadline, func(last bool) (bool, error) {
+	_, err := a.events.until(ctx, &v.deadline, func(bool) (bool, error) {
 		now := a.events.now()
-		if web && !promised && now[desktop.Repainted] != a.before.at[desktop.Repainted] {
-			if limit := start.Add(graceWeb); limit.After(*deadline) {
-				*deadline = limit
-			}
-			last = !time.Now().Before(*deadline)
-		}
-		if last && reprieves > 0 && a.wasBusy(ctx) {
-			*deadline, last, reprieves = *after(grace), false, reprieves-1
-		}
-		if done, err := a.windowsChanged(ctx); err != nil {
+		last := a.timeIsUp(ctx, v, now)
+		done, err := a.windowsChanged(ctx)
+		if err != nil {
 			return false, err
-		} else if done {
-			last = true
 		}
 		// Not every toolkit tells of every change, so the first and last looks are unconditional.
 		told := now[desktop.TreeChanged] != a.latest.at[desktop.TreeChanged]
-		looks := told || last || first && (!web || a.glides || a.Effect == Confirmed)
+		looks := told || last || done || first && (!v.web || a.glides || a.Effect == Confirmed)
 		if looks {
 			s, err := a.read(ctx, a.Window)
 			if err != nil {
@@ -102,14 +122,14 @@ func (a *act) awaitEffect(ctx context.Context) error {
 			}
 			a.latest = s
 		}
-		if first = false; web && a.glides {
+		if first = false; v.web && a.glides {
 			recheck.Reset(grace / 2) // No event tells when a page's tree has caught up.
 		}
 		changed := a.treeChanged() || a.pixelsChanged(ctx) || looks && a.caretMoved(ctx)
-		if soon := after(grace); changed && promised && soon.Before(*deadline) {
-			*deadline = *soon // The window itself often follows at once.
+		if soon := *after(grace); changed && v.promised && soon.Before(v.deadline) {
+			v.deadline = soon // The window itself often follows at once.
 		}
-		return changed && !promised || last, nil
+		return changed && !v.promised || last || done, nil
 	})
 	if err == nil && a.Effect == NoneSeen && a.Element == nil && a.events.now()[desktop.Repainted] != a.before.at[desktop.Repainted] {
 		a.note("the window was redrawn, so a picture may show more")
