@@ -49,6 +49,11 @@ func (s shape) check() (packing, error) {
 
 // decode returns shared pixels as a picture. Only ARGB keeps its alpha.
 func decode(s shape, pix []byte, upsideDown bool) (*image.RGBA, error) {
+	return decodeInto(new(image.RGBA), s, pix, upsideDown)
+}
+
+// decodeInto is decode that uses img's memory if that is of the right size.
+func decodeInto(img *image.RGBA, s shape, pix []byte, upsideDown bool) (*image.RGBA, error) {
 	p, err := s.check()
 	if err != nil {
 		return nil, err
@@ -56,7 +61,9 @@ func decode(s shape, pix []byte, upsideDown bool) (*image.RGBA, error) {
 	if len(pix) < s.stride*s.height {
 		return nil, desktop.NotActionable.Errorf("the compositor sent only a part of the picture. Try again")
 	}
-	img := image.NewRGBA(image.Rect(0, 0, s.width, s.height))
+	if whole := image.Rect(0, 0, s.width, s.height); img.Rect != whole {
+		*img = *image.NewRGBA(whole)
+	}
 	opaque := uint32(0xff000000)
 	if s.format == formatARGB {
 		opaque = 0

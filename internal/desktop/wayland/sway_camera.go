@@ -16,8 +16,9 @@ import (
 
 // A camera keeps its buffers, since fresh memory costs more than the copy.
 type camera struct {
-	turn chan struct{} // guards what follows, up to mu
-	film *buffer
+	turn    chan struct{} // guards what follows, up to mu
+	film    *buffer
+	scratch image.RGBA // for frames that are only compared
 	// washes are buffers of one tint each, and of the size last needed.
 	washes   map[tint]wire.Object
 	washSize image.Point

@@ -3,6 +3,7 @@
 package wayland
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"image/draw"
@@ -48,11 +49,10 @@ func (s *sway) capture(ctx context.Context, of *shot) (*image.RGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.uncluttered(ctx); err != nil {
-		return nil, err
-	}
+	cluttered := make(chan error, 1)
+	go func() { cluttered <- s.uncluttered(ctx) }()
 	after, err := s.scene(ctx)
-	if err != nil {
+	if err := cmp.Or(<-cluttered, err); err != nil {
 		return nil, err
 	}
 	if now, err := after.pane(p.ID); err != nil {
@@ -122,7 +122,7 @@ func (s *sway) cut(ctx context.Context, of *shot, menus []x11.Unmanaged) (img *i
 }
 
 // shoot returns an area of an output's next frame, and that frame's time. The caller has the camera's turn.
-func (s *sway) shoot(ctx context.Context, o output, area image.Rectangle) (*image.RGBA, time.Duration, error) {
+func (s *sway) shoot(ctx context.Context, o output, area image.Rectangle, into *image.RGBA) (*image.RGBA, time.Duration, error) {
 	f, err := s.newFrame(ctx, s.bound.one(screencopy, 2), o, area)
 	if err != nil {
 		return nil, 0, err
@@ -138,7 +138,7 @@ func (s *sway) shoot(ctx context.Context, o output, area image.Rectangle) (*imag
 	if shape.format == formatARGB {
 		shape.format = formatXRGB // A screen has no alpha.
 	}
-	img, err := decode(shape, s.camera.film.pix, f.upsideDown)
+	img, err := decodeInto(into, shape, s.camera.film.pix, f.upsideDown)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -247,7 +247,7 @@ func (s *sway) watchDamage(ctx context.Context, w desktop.Window, notify func(de
 }
 
 // headStart is how long a new watch leaves the next frame to a picture.
-const headStart = 4 * time.Millisecond
+const headStart = 8 * time.Millisecond
 
 func (s *sway) followDamage(ctx context.Context, o output, p pane, notify func(desktop.Event)) {
 	var film *buffer

@@ -48,12 +48,12 @@ func (s *sitting) findFading(ctx context.Context, h *witness, p *proof) error {
 	if err := h.show(ctx, buffer); err != nil {
 		return err
 	}
-	plain, err := s.again(ctx)
+	plain, err := s.again(ctx, new(image.RGBA))
 	if err != nil {
 		return err
 	}
 	defer s.fade(ctx, s.target.ID)()
-	faded, err := s.again(ctx)
+	faded, err := s.again(ctx, &s.camera.scratch)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (s *sitting) findX11Menus(ctx context.Context, h *witness, p *proof) error 
 func (s *sitting) sort(ctx context.Context, h, other *witness, p *proof, isMenu func(image.Point, answer) bool) error {
 	defer other.putAway()
 	h.hide()
-	plain, err := s.again(ctx)
+	plain, err := s.again(ctx, new(image.RGBA))
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func (s *sitting) take(ctx context.Context, draft func(*image.RGBA)) (*image.RGB
 		return nil, err
 	}
 	defer h.putAway()
-	if first, quiet.from, err = s.shoot(ctx, s.output, s.area); err != nil {
+	if first, quiet.from, err = s.shoot(ctx, s.output, s.area, new(image.RGBA)); err != nil {
 		return nil, err
 	}
 	draft(first)
@@ -82,7 +82,7 @@ func (s *sitting) finish(first *image.RGBA, quiet *hush) {
 	if first == nil {
 		return
 	}
-	last, when, err := s.shoot(ctx, s.output, s.area)
+	last, when, err := s.shoot(ctx, s.output, s.area, &s.camera.scratch)
 	if quiet.until = when; err != nil || !bytes.Equal(first.Pix, last.Pix) {
 		s.listeners.tell(s.target.ID)
 	}
@@ -108,7 +108,7 @@ func (s *sitting) prove(ctx context.Context, h *witness, plain *image.RGBA) (*pr
 			with, err = s.tinted(ctx, h, t)
 		default:
 			h.hide()
-			plain, err = s.again(ctx)
+			plain, err = s.again(ctx, new(image.RGBA))
 		}
 		if err != nil {
 			return nil, err
@@ -119,17 +119,18 @@ func (s *sitting) prove(ctx context.Context, h *witness, plain *image.RGBA) (*pr
 }
 
 // again returns one more frame of the size of the first.
-func (s *sitting) again(ctx context.Context) (*image.RGBA, error) {
+func (s *sitting) again(ctx context.Context, into *image.RGBA) (*image.RGBA, error) {
 	shape := s.camera.film.shape
-	img, _, err := s.shoot(ctx, s.output, s.area)
+	img, _, err := s.shoot(ctx, s.output, s.area, into)
 	if err == nil && s.camera.film.shape != shape {
 		return nil, errMoving
 	}
 	return img, err
 }
 
-// tinted returns a frame with the tint on a sheet. The window that the person is in fades
-// as much, since it may draw beyond its frame, and that is beneath the sheet.
+// tinted returns a frame with the tint on a sheet, good until the next.
+// The window that the person is in fades as much, since it may draw beyond its
+// frame, and that is beneath the sheet.
 func (s *sitting) tinted(ctx context.Context, h *witness, t tint) (*image.RGBA, error) {
 	buffer, err := s.camera.wash(&s.bound, t, h.area.Size())
 	if err != nil {
@@ -144,7 +145,7 @@ func (s *sitting) tinted(ctx context.Context, h *witness, t tint) (*image.RGBA, 
 	if err := h.show(ctx, buffer); err != nil {
 		return nil, err
 	}
-	return s.again(ctx)
+	return s.again(ctx, &s.camera.scratch)
 }
 
 // fading is how much of what is beneath shows through a faded window: 1/32, which
