@@ -53,17 +53,19 @@ func (d *Driver) Observe(ctx context.Context, client *Client, look Look) (o *Obs
 }
 
 func (c *call) observe(ctx context.Context, w desktop.Window, look Look) (*Observation, error) {
+	var finish func(*snapshot) (*picture.Picture, error)
+	caughtUp := make(chan struct{})
+	if look.Picture {
+		var abandon func()
+		finish, abandon = c.startPictureAhead(ctx, w, caughtUp, c.wholePicture(w))
+		defer abandon()
+	}
 	defer c.tracker(w).hold(ctx, w)()
 	if err := c.ping(ctx, w); err != nil {
 		return nil, err
 	}
 	o := &Observation{Window: w, Dialogs: c.listable(ctx, c.dialogsOf(w))}
-	var finish func(*snapshot) (*picture.Picture, error)
-	if look.Picture {
-		var abandon func()
-		finish, abandon = c.startPicture(ctx, w, c.wholePicture(w))
-		defer abandon()
-	}
+	close(caughtUp)
 	// Even a picture or a search needs what is showing, for the gate.
 	read := c.recall
 	if look.Tree && look.Query == "" && look.Root == 0 {

@@ -21,11 +21,11 @@ type Pixel struct {
 }
 
 func (c *call) capture(ctx context.Context, w desktop.Window) (*image.RGBA, error) {
-	return c.cut(ctx, w, func(*image.RGBA) {})
+	return c.cut(ctx, w, desktop.Cutting{})
 }
 
-// cut is capture with the draft of a [desktop.ScreenCutter].
-func (c *call) cut(ctx context.Context, w desktop.Window, draft func(*image.RGBA)) (img *image.RGBA, err error) {
+// cut is capture with the options of a [desktop.ScreenCutter].
+func (c *call) cut(ctx context.Context, w desktop.Window, how desktop.Cutting) (img *image.RGBA, err error) {
 	if c.Pictures == nil {
 		return nil, c.lacks("pictures of windows")
 	}
@@ -36,7 +36,7 @@ func (c *call) cut(ctx context.Context, w desktop.Window, draft func(*image.RGBA
 			return err
 		}
 		var others []desktop.Window
-		if img, others, err = cutter.Cut(ctx, w, draft); err == nil {
+		if img, others, err = cutter.Cut(ctx, w, how); err == nil {
 			err = c.admitBleeding(ctx, others)
 		}
 		return err

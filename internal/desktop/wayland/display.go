@@ -252,12 +252,17 @@ func (d *Display) Activate(ctx context.Context, w desktop.Window) error {
 
 // Capture implements [desktop.Capturer].
 func (d *Display) Capture(ctx context.Context, w desktop.Window) (*image.RGBA, error) {
-	img, _, err := d.Cut(ctx, w, func(*image.RGBA) {})
+	img, _, err := d.Cut(ctx, w, desktop.Cutting{})
 	return img, err
 }
 
 // Cut implements [desktop.ScreenCutter].
-func (d *Display) Cut(ctx context.Context, w desktop.Window, draft func(*image.RGBA)) (*image.RGBA, []desktop.Window, error) {
+func (d *Display) Cut(ctx context.Context, w desktop.Window, how desktop.Cutting) (*image.RGBA, []desktop.Window, error) {
+	if _, twoFrames := d.route.(*sway); !twoFrames {
+		if err := how.Await(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
 	const tries = 3
 	for range tries {
 		s, p, err := d.find(ctx, w.ID)
@@ -271,7 +276,7 @@ func (d *Display) Cut(ctx context.Context, w desktop.Window, draft func(*image.R
 		case p.Bounds.Size() != w.Bounds.Size():
 			return nil, nil, errMoving
 		}
-		take := &shot{scene: s, pane: p, draft: draft}
+		take := &shot{scene: s, pane: p, how: how}
 		if img, err := d.route.capture(ctx, take); !errors.Is(err, errMoving) {
 			return img, take.bleeding, err
 		}
@@ -288,7 +293,7 @@ var errMoving = desktop.NotActionable.Errorf("windows are being moved or resized
 type shot struct {
 	scene    *scene
 	pane     pane
-	draft    func(*image.RGBA)
+	how      desktop.Cutting
 	bleeding []desktop.Window
 }
 

@@ -102,11 +102,11 @@ func (s *sway) cut(ctx context.Context, of *shot, menus []x11.Unmanaged) (img *i
 	whole := scaled(area.Sub(area.Min), scale)
 	for _, o := range outputs {
 		part := area.Intersect(o.usable)
-		draft := of.draft
+		how := of.how
 		if part != area || len(sc.covers(of.pane)) > 0 { // It would not stay as it is.
-			draft = func(*image.RGBA) {}
+			how.Draft = nil
 		}
-		piece, err := (&sitting{s, sc, of.pane, o, part, own}).take(ctx, draft)
+		piece, err := (&sitting{s, sc, of.pane, o, part, own}).take(ctx, how)
 		if err != nil {
 			return nil, 0, err
 		}

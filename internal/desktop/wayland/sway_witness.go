@@ -35,7 +35,7 @@ const bleed = 2
 const maxPairs = 5
 
 // take returns the area, with whatever is not the window's painted over.
-func (s *sitting) take(ctx context.Context, draft func(*image.RGBA)) (*image.RGBA, error) {
+func (s *sitting) take(ctx context.Context, how desktop.Cutting) (*image.RGBA, error) {
 	select {
 	case s.camera.turn <- struct{}{}:
 	case <-ctx.Done():
@@ -52,7 +52,12 @@ func (s *sitting) take(ctx context.Context, draft func(*image.RGBA)) (*image.RGB
 	if first, quiet.from, err = s.shoot(ctx, s.output, s.area, new(image.RGBA)); err != nil {
 		return nil, err
 	}
-	draft(first)
+	if how.Draft != nil {
+		how.Draft(first)
+	}
+	if err := how.Await(ctx); err != nil { // The next frame shows whether the first still holds.
+		return nil, err
+	}
 	p, err := s.prove(ctx, h, first)
 	if err == nil && len(p.doubts) > 0 {
 		err = s.findMenus(ctx, h, p)
