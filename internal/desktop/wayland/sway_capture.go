@@ -121,8 +121,9 @@ func (s *sway) cut(ctx context.Context, of *shot, menus []x11.Unmanaged) (img *i
 	return img, scale, nil
 }
 
-// shoot returns an area of an output's next frame, and that frame's time. The caller has the camera's turn.
-func (s *sway) shoot(ctx context.Context, o output, area image.Rectangle, into *image.RGBA) (*image.RGBA, time.Duration, error) {
+// shoot returns an area of an output's next frame, and that frame's time. The caller has the
+// camera's turn. What change sends is in that frame: sent earlier, it would get one of its own.
+func (s *sway) shoot(ctx context.Context, o output, area image.Rectangle, into *image.RGBA, change func()) (*image.RGBA, time.Duration, error) {
 	f, err := s.newFrame(ctx, s.bound.one(screencopy, 2), o, area)
 	if err != nil {
 		return nil, 0, err
@@ -131,7 +132,11 @@ func (s *sway) shoot(ctx context.Context, o output, area image.Rectangle, into *
 	if err := f.load(&s.bound, &s.camera.film); err != nil {
 		return nil, 0, err
 	}
-	if err := f.copy(ctx, copyNow, s.camera.film); err != nil {
+	s.conn.Together(func() {
+		change()
+		f.copy(copyNow, s.camera.film)
+	})
+	if err := f.await(ctx); err != nil {
 		return nil, 0, err
 	}
 	shape := f.shape
@@ -212,8 +217,9 @@ func (f *frame) load(r *registry, film **buffer) (err error) {
 	return err
 }
 
-func (f *frame) copy(ctx context.Context, request int, into *buffer) error {
-	f.conn.Send(f.id, request, into.id)
+func (f *frame) copy(request int, into *buffer) { f.conn.Send(f.id, request, into.id) }
+
+func (f *frame) await(ctx context.Context) error {
 	if err := f.conn.Await(ctx, f.done); err != nil {
 		return err
 	}
@@ -265,7 +271,8 @@ func (s *sway) followDamage(ctx context.Context, o output, p pane, notify func(d
 			return
 		}
 		if err = f.load(&s.bound, &film); err == nil {
-			err = f.copy(ctx, copyOnChanges, film)
+			f.copy(copyOnChanges, film)
+			err = f.await(ctx)
 		}
 		if f.close(); err != nil {
 			return

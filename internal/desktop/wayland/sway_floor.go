@@ -32,6 +32,8 @@ type floor struct {
 
 func (n *node) isFloor() bool { return n.PID == os.Getpid() && strings.HasPrefix(n.AppID, floorID) }
 
+func (*floor) announce(image.Rectangle) {}
+
 func (f *floor) place(ctx context.Context, area image.Rectangle) (err error) {
 	if f.surface != 0 {
 		return nil

@@ -45,15 +45,15 @@ func (s *sitting) findFading(ctx context.Context, h *witness, p *proof) error {
 	}
 	defer s.conn.Send(buffer, destroyBuffer)
 	defer h.hide()
-	if err := h.show(ctx, buffer); err != nil {
+	if err := h.place(ctx); err != nil {
 		return err
 	}
-	plain, err := s.again(ctx, new(image.RGBA))
+	plain, err := s.again(ctx, new(image.RGBA), func() { h.show(buffer) })
 	if err != nil {
 		return err
 	}
 	defer s.fade(ctx, s.target.ID)()
-	faded, err := s.again(ctx, &s.camera.scratch)
+	faded, err := s.again(ctx, &s.camera.scratch, func() {})
 	if err != nil {
 		return err
 	}
@@ -90,8 +90,7 @@ func (s *sitting) findX11Menus(ctx context.Context, h *witness, p *proof) error 
 // sort finds the menus by how they answer to a tint on another sheet than h.
 func (s *sitting) sort(ctx context.Context, h, other *witness, p *proof, isMenu func(image.Point, answer) bool) error {
 	defer other.putAway()
-	h.hide()
-	plain, err := s.again(ctx, new(image.RGBA))
+	plain, err := s.again(ctx, new(image.RGBA), h.hide)
 	if err != nil {
 		return err
 	}

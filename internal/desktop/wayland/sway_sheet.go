@@ -27,6 +27,7 @@ type sheet struct {
 	surface, layer wire.Object
 	placed, closed atomic.Bool
 	serial         atomic.Uint32
+	announced      image.Rectangle
 	spare          int // a margin without effect, since sway 1.7 answers only a change
 }
 
@@ -71,8 +72,8 @@ func (r *registry) newSheet(ctx context.Context, o output, layer int, solid bool
 	return h, nil
 }
 
-// place makes a sheet that does not show ready to, over an area in its output's coordinates.
-func (h *sheet) place(ctx context.Context, area image.Rectangle) error {
+// announce sends the requests of place ahead.
+func (h *sheet) announce(area image.Rectangle) {
 	const topLeft, overPanels = 1 | 4, -1
 	h.placed.Store(false)
 	h.conn.Send(h.layer, layerSize, area.Dx(), area.Dy())
@@ -81,6 +82,15 @@ func (h *sheet) place(ctx context.Context, area image.Rectangle) error {
 	h.spare ^= 1
 	h.conn.Send(h.layer, layerMargin, area.Min.Y, 0, h.spare, area.Min.X)
 	h.conn.Send(h.surface, surfaceCommit)
+	h.announced = area
+}
+
+// place makes a sheet that does not show ready to, over an area in its output's coordinates.
+func (h *sheet) place(ctx context.Context, area image.Rectangle) error {
+	if h.announced != area {
+		h.announce(area)
+	}
+	h.announced = image.Rectangle{}
 	if err := h.conn.Sync(ctx); err != nil {
 		return err
 	}

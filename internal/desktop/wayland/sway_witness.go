@@ -49,7 +49,7 @@ func (s *sitting) take(ctx context.Context, how desktop.Cutting) (*image.RGBA, e
 		return nil, err
 	}
 	defer h.putAway()
-	if first, quiet.from, err = s.shoot(ctx, s.output, s.area, new(image.RGBA)); err != nil {
+	if first, quiet.from, err = s.shoot(ctx, s.output, s.area, new(image.RGBA), func() { h.sheet.announce(h.area) }); err != nil {
 		return nil, err
 	}
 	if how.Draft != nil {
@@ -87,7 +87,7 @@ func (s *sitting) finish(first *image.RGBA, quiet *hush) {
 	if first == nil {
 		return
 	}
-	last, when, err := s.shoot(ctx, s.output, s.area, &s.camera.scratch)
+	last, when, err := s.shoot(ctx, s.output, s.area, &s.camera.scratch, func() {})
 	if quiet.until = when; err != nil || !bytes.Equal(first.Pix, last.Pix) {
 		s.listeners.tell(s.target.ID)
 	}
@@ -112,8 +112,7 @@ func (s *sitting) prove(ctx context.Context, h *witness, plain *image.RGBA) (*pr
 		case !h.showing:
 			with, err = s.tinted(ctx, h, t)
 		default:
-			h.hide()
-			plain, err = s.again(ctx, new(image.RGBA))
+			plain, err = s.again(ctx, new(image.RGBA), h.hide)
 		}
 		if err != nil {
 			return nil, err
@@ -124,9 +123,9 @@ func (s *sitting) prove(ctx context.Context, h *witness, plain *image.RGBA) (*pr
 }
 
 // again returns one more frame of the size of the first.
-func (s *sitting) again(ctx context.Context, into *image.RGBA) (*image.RGBA, error) {
+func (s *sitting) again(ctx context.Context, into *image.RGBA, change func()) (*image.RGBA, error) {
 	shape := s.camera.film.shape
-	img, _, err := s.shoot(ctx, s.output, s.area, into)
+	img, _, err := s.shoot(ctx, s.output, s.area, into, change)
 	if err == nil && s.camera.film.shape != shape {
 		return nil, errMoving
 	}
@@ -147,10 +146,10 @@ func (s *sitting) tinted(ctx context.Context, h *witness, t tint) (*image.RGBA, 
 			defer s.fade(ctx, o.ID)()
 		}
 	}
-	if err := h.show(ctx, buffer); err != nil {
+	if err := h.place(ctx); err != nil {
 		return nil, err
 	}
-	return s.again(ctx, &s.camera.scratch)
+	return s.again(ctx, &s.camera.scratch, func() { h.show(buffer) })
 }
 
 // fading is how much of what is beneath shows through a faded window: 1/32, which
@@ -171,6 +170,7 @@ func (s *sway) fade(ctx context.Context, id desktop.WindowID) (undo func()) {
 
 // A canvas is a [sheet] or a [floor].
 type canvas interface {
+	announce(area image.Rectangle)
 	place(ctx context.Context, area image.Rectangle) error
 	show(buffer wire.Object)
 	close()
@@ -184,7 +184,6 @@ type witness struct {
 	placed, showing bool
 }
 
-// witnessOn does not place the sheet yet, since sway would spend a frame on that.
 func (s *sitting) witnessOn(h canvas, kept bool) *witness {
 	return &witness{sheet: h, area: s.area.Sub(s.output.area.Min).Inset(-bleed), kept: kept}
 }
@@ -223,17 +222,20 @@ func (s *sitting) lowestSheet(ctx context.Context, layer int) (*witness, error) 
 	return s.witnessOn(h, true), nil
 }
 
-func (w *witness) show(ctx context.Context, buffer wire.Object) (err error) {
+func (w *witness) place(ctx context.Context) (err error) {
 	if !w.placed {
 		sure, cancel := releasing(ctx)
 		defer cancel()
 		err = errors.Join(w.sheet.place(sure, w.area), ctx.Err())
 	}
-	if w.placed = err == nil; w.placed {
-		w.sheet.show(buffer)
-		w.showing = true
-	}
+	w.placed = err == nil
 	return err
+}
+
+// show follows place.
+func (w *witness) show(buffer wire.Object) {
+	w.sheet.show(buffer)
+	w.showing = true
 }
 
 func (w *witness) hide() {

@@ -45,6 +45,8 @@ type Conn struct {
 	reader   sync.WaitGroup
 
 	sending sync.Mutex // The compositor must see new ids in the order that they were given out.
+	corks   int
+	unsent  []byte
 
 	mu       sync.Mutex
 	handlers map[Object]Handler
@@ -124,11 +126,35 @@ func (c *Conn) Send(to Object, opcode int, args ...any) (made Object) {
 			body = append(body, arg)
 		}
 	}
-	_ = c.sock.SetWriteDeadline(time.Now().Add(writeLimit))
-	if _, _, err := c.sock.WriteMsgUnix(encode(to, opcode, body), rights, nil); err != nil {
-		c.fail(err)
+	if c.unsent = append(c.unsent, encode(to, opcode, body)...); c.corks == 0 || rights != nil {
+		c.flush(rights)
 	}
 	return made
+}
+
+func (c *Conn) flush(rights []byte) {
+	if len(c.unsent) == 0 {
+		return
+	}
+	_ = c.sock.SetWriteDeadline(time.Now().Add(writeLimit))
+	if _, _, err := c.sock.WriteMsgUnix(c.unsent, rights, nil); err != nil {
+		c.fail(err)
+	}
+	c.unsent = c.unsent[:0]
+}
+
+// Together makes the few requests that send sends reach the compositor at once, so
+// that it draws no frame between them. send must not wait.
+func (c *Conn) Together(send func()) {
+	c.sending.Lock()
+	c.corks++
+	c.sending.Unlock()
+	send()
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	if c.corks--; c.corks == 0 {
+		c.flush(nil)
+	}
 }
 
 func (c *Conn) allocate(h Handler) (id Object) {
