@@ -98,7 +98,9 @@ func (c *bill) byPeer(b *testing.B, task testdesk.Task) {
 		}
 		var worded []testdesk.Args
 		worded, dialog = forPeer(task.Name, steps, dialog)
-		last = call("run_steps", testdesk.Args{"pid": pid, "window_id": job.Window.ID, "steps": worded, "delivery_mode": "foreground", "observe": testdesk.Args{}})
+		last = call("run_steps", testdesk.Args{
+			"pid": pid, "window_id": job.Window.ID, "steps": worded, "delivery_mode": "foreground", "delay_ms": 400, "observe": testdesk.Args{},
+		})
 	}
 	for end := time.Now().Add(2 * time.Second); job.Outcome() != job.Want && time.Now().Before(end); {
 		time.Sleep(50 * time.Millisecond)
@@ -164,13 +166,17 @@ func forPeer(task string, ours []testdesk.Args, dialog string) (steps []testdesk
 				testdesk.Step("press_key", "key", "delete"), testdesk.Step("press_key", "key", "return"))
 		case dialog != "" && step["tool"] == "click": // It does not always find a dialog's buttons.
 			steps = append(steps, testdesk.Step("press_key", "key", "return", "window", dialog))
+		case task == "mousepad" && step["tool"] == "set_value": // The file chooser takes a path only from keys.
+			steps = append(steps, testdesk.Step("hotkey", "keys", []string{"ctrl", "a"}, "window", dialog),
+				testdesk.Step("type_text", "text", args["value"], "window", dialog))
+		case args["name"] == "Size": // Its set_value cannot choose this option.
+			steps = append(steps, testdesk.Step("click", "role", "combobox", "name", "Size"),
+				testdesk.Step("press_key", "key", "end"), testdesk.Step("press_key", "key", "return"))
 		case args["value"] == "true":
 			steps = append(steps, testdesk.Step("click", "role", "checkbox", "name", args["name"]))
 		default:
 			if args["role"] == "textbox" || args["name"] == "Customer" {
 				args["role"] = "textfield"
-			} else if args["name"] == "Size" {
-				args["role"] = "combobox"
 			}
 			if dialog != "" {
 				args["window"] = dialog

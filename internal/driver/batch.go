@@ -119,7 +119,7 @@ func (c *call) section(ctx context.Context, b *Batch, w desktop.Window, known bo
 	section, s := &Section{Window: w}, latest
 	if s == nil || s.window.ID != w.ID {
 		var err error
-		if s, err = c.glance(ctx, w, known && !seen.read); err != nil || s == nil {
+		if s, err = c.glance(ctx, w, known, known && !seen.read); err != nil || s == nil {
 			if c.rules.NeedsTree(w) {
 				return nil
 			}
@@ -135,13 +135,18 @@ func (c *call) section(ctx context.Context, b *Batch, w desktop.Window, known bo
 	return section
 }
 
-// glance reads a window for a report, unless skip is set or the app is busy.
-func (c *call) glance(ctx context.Context, w desktop.Window, skip bool) (*snapshot, error) {
+// glance reads a window for a report, unless skip is set or the app is busy. A new
+// window is worth a longer wait, since the agent's next call would be to read it.
+func (c *call) glance(ctx context.Context, w desktop.Window, known, skip bool) (*snapshot, error) {
 	if err := c.rules.Read(w); err != nil || skip {
 		return nil, err
 	}
 	defer c.tracker(w).hold(ctx, w)()
-	if err := c.pingFor(ctx, w, patienceAgain); err != nil {
+	wait := patience
+	if known {
+		wait = patienceAgain
+	}
+	if err := c.pingFor(ctx, w, wait); err != nil {
 		return nil, err
 	}
 	return c.read(ctx, w)
