@@ -24,13 +24,14 @@ type scene struct {
 // A pane is a window and its place on the screen.
 type pane struct {
 	desktop.Window
-	handle string          // the compositor's own name for it
-	area   image.Rectangle // what its picture shows
-	outer  image.Rectangle // with the compositor's title bar and border
-	popups []popup         // oldest first; sway does not tell them
-	xid    uint32          // under sway
-	framed uint32          // its X11 id, if area includes the frame
-	x11    bool            // it is shown through XWayland
+	handle   string           // the compositor's own name for it
+	area     image.Rectangle  // what its picture shows
+	outer    image.Rectangle  // with the compositor's title bar and border
+	popups   []popup          // oldest first; sway does not tell them
+	xid      uint32           // under sway
+	reported desktop.WindowID // its id in its app's own list, under other compositors of wlroots
+	framed   uint32           // its X11 id, if area includes the frame
+	x11      bool             // it is shown through XWayland
 }
 
 // A popup is an open menu, list or tooltip.

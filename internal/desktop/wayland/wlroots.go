@@ -9,9 +9,11 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/wayland/wire"
+	"deskhand/internal/notify"
 )
 
 var noPlaces = lack{"this Wayland compositor does not tell where its windows are", noRoute.fix}
@@ -27,6 +29,7 @@ type wlroots struct {
 
 	mu       sync.Mutex
 	paired   map[desktop.WindowID]int // from an app's window to the serial of its toplevel
+	early    map[int]bool             // the toplevels that were listed before their apps told of them
 	keyboard *virtualSeat
 }
 
@@ -47,11 +50,14 @@ func (w *wlroots) scene(ctx context.Context) (*scene, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.paired = pair(windows, tasks, w.paired)
-	s := new(scene)
+	s, early := new(scene), map[int]bool{}
 	for _, window := range windows {
-		p := pane{Window: window, area: window.Bounds}
+		p := pane{Window: window, area: window.Bounds, reported: window.ID}
 		if i := slices.IndexFunc(tasks, func(t toplevel) bool { return t.serial == w.paired[window.ID] }); i >= 0 {
 			p.handle, p.Active, p.Minimized = strconv.Itoa(tasks[i].serial), tasks[i].active, tasks[i].minimized
+			if w.early[tasks[i].serial] { // A window keeps its id.
+				p.ID, early[tasks[i].serial] = windowID(p.handle), true
+			}
 			tasks = slices.Delete(tasks, i, i+1)
 		}
 		s.add(p)
@@ -59,9 +65,11 @@ func (w *wlroots) scene(ctx context.Context) (*scene, error) {
 	for _, t := range tasks {
 		if !slices.ContainsFunc(s.panes, func(p pane) bool { return p.handle == "" && p.Title == t.title }) {
 			handle := strconv.Itoa(t.serial)
+			early[t.serial] = true
 			s.add(pane{handle: handle, Window: desktop.Window{ID: windowID(handle), AppID: t.appID, Title: t.title, Active: t.active, Minimized: t.minimized}})
 		}
 	}
+	w.early = early
 	slices.SortStableFunc(s.panes, func(a, b pane) int { return state(b.Active) - state(a.Active) })
 	return s, err
 }
@@ -97,7 +105,29 @@ func (w *wlroots) task(ctx context.Context, p pane) (toplevel, error) {
 	return toplevel{}, desktop.Unsupported.Errorf("the compositor's own list has no window that is known to be this one, as when two have one title. Use an element's index")
 }
 
+// mappingLimit is how long the compositor gets to list a window that its app has.
+const mappingLimit = time.Second
+
 func (w *wlroots) activate(ctx context.Context, p pane) error {
+	// An app tells of a new window before the compositor does.
+	changed := notify.NewAlarm()
+	defer w.listeners.add(0, func(desktop.Event) { changed.Ring() })()
+	for late := time.After(mappingLimit); p.handle == "" && late != nil; {
+		s, err := w.scene(ctx)
+		if err == nil {
+			p, err = s.pane(p.ID)
+		}
+		if err != nil {
+			return err
+		}
+		if p.handle == "" {
+			select {
+			case <-changed:
+			case <-late:
+				late = nil
+			}
+		}
+	}
 	t, err := w.task(ctx, p)
 	if err == nil {
 		w.conn.Send(t.id, activateToplevel, w.bound.first("wl_seat"))
@@ -165,14 +195,15 @@ func (d *wlrootsKeys) focused(ctx context.Context) (bool, error) {
 	if err != nil || !t.active {
 		return false, err
 	}
-	if isActive(ctx, d.apps, d.target.Window) {
+	reported := desktop.Window{ID: d.target.reported, PID: d.target.PID}
+	if isActive(ctx, d.apps, reported) {
 		return true, nil
 	}
 	// The app may not have heard yet that it has the focus.
 	if err := pause(ctx, plugDelay); err != nil {
 		return false, err
 	}
-	return isActive(ctx, d.apps, d.target.Window), ctx.Err()
+	return isActive(ctx, d.apps, reported), ctx.Err()
 }
 
 func (*wlrootsKeys) putBack(context.Context) error { return nil }
