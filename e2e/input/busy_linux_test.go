@@ -8,6 +8,7 @@ import (
 	"image"
 	"math/rand/v2"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -117,4 +118,49 @@ func TestABusyPersonLosesNothingInAThousandActions(t *testing.T) {
 			newScene(t, sandbox.Options{WindowManager: manager}).each(toolkits, func(s scene, p *testdesk.Probe) { s.busily(p, rounds) })
 		})
 	}
+}
+
+func TestThePersonsGesturesWorkWhileWeTypeIntoAGreedyApp(t *testing.T) {
+	s := newScene(t)
+	target := s.behind(testdesk.Qt6)
+	target.Move(image.Pt(1300, 400))
+	s.each(toolkits, func(s scene, own *testdesk.Probe) {
+		ctx, stop := context.WithCancel(s.t.Context())
+		var typing sync.WaitGroup
+		defer typing.Wait()
+		defer stop()
+		target.For(s.t).Forget()
+		typing.Go(func() {
+			for ctx.Err() == nil {
+				_, _ = s.agent.Try(ctx, "press_key", on(target, "key", "left"))
+			}
+		})
+		testdesk.Eventually(s.t, "our keys", func() bool { return len(target.Keys()) > 0 })
+
+		person, dot := s.Person().Unstoppable(), own.OnScreen("dot")
+		click := func(at image.Point, button byte) {
+			defer person.HoldButton(at, button)()
+			time.Sleep(human)
+		}
+		click(own.OnScreen("notes"), 1)
+		testdesk.EventuallyEqual(s.t, "the focus", own.ID, s.Focus)
+		time.Sleep(10 * human)
+		click(dot, 1)
+		time.Sleep(human)
+		click(dot, 1)
+		own.Await("double_click", "")
+		release := person.HoldButton(dot.Sub(image.Pt(100, 0)), 1)
+		person.Move(dot.Sub(image.Pt(50, 0)))
+		own.Await("drag", "")
+		release()
+		click(own.OnScreen("combo"), 1)
+		s.agent.Read(own.ID, `"Blue"`)
+		time.Sleep(10 * human)
+		person.Press(testdesk.KeyDown)
+		person.Press(testdesk.KeyReturn)
+		own.Await("change", "Green")
+		time.Sleep(10 * human)
+		defer person.HoldButton(dot, 3)()
+		s.agent.Read(own.ID, `menuitem "Beta"`)
+	})
 }

@@ -14,6 +14,9 @@ import (
 	"deskhand/internal/testdesk"
 )
 
+// human is how long a quick person holds a button, or pauses in a double click.
+const human = 50 * time.Millisecond
+
 // received returns what a window has got: each key, and a pair of brackets for each click.
 func received(p *testdesk.Probe) string {
 	p.State()
@@ -81,7 +84,6 @@ func TestThePersonsClicksOutlastAStall(t *testing.T) {
 		gets(s, "()1")
 	})
 	s.run("of the daemon", func(s scene) {
-		const human = 50 * time.Millisecond
 		resume := pause(s.t, s.hand.DaemonPID())
 		time.Sleep(human)
 		person.Click(middle)

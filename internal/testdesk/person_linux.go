@@ -14,6 +14,7 @@ const (
 	KeyTab      xproto.Keysym = 0xff09
 	KeyReturn   xproto.Keysym = 0xff0d
 	KeyEscape   xproto.Keysym = 0xff1b
+	KeyDown     xproto.Keysym = 0xff54
 	KeyShift    xproto.Keysym = 0xffe1
 	KeyCtrl     xproto.Keysym = 0xffe3
 	KeyCapsLock xproto.Keysym = 0xffe5

@@ -66,18 +66,6 @@ func (l *listeners) dispatch(e event) {
 	}
 }
 
-// A signal wakes one waiter, however often it was raised.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
 // interests counts who wants which events of which window, since the server
 // keeps one mask for each window and connection.
 type interests struct {

@@ -5,6 +5,8 @@ package x11
 import (
 	"sync"
 	"time"
+
+	"deskhand/internal/notify"
 )
 
 // liftWithin is the longest that frozen events wait for the person to lift a finger.
@@ -14,7 +16,7 @@ const liftWithin = 400 * time.Millisecond
 // server drops a release that has waited if its button is down again by then, and
 // two clicks become one.
 type fingers struct {
-	lifted signal
+	lifted notify.Alarm
 
 	mu  sync.Mutex
 	all map[finger]touch
@@ -46,7 +48,7 @@ func (f *fingers) note(e event) {
 		t.down = true
 	default:
 		t.down, t.upAt = false, e.u32(12)
-		f.lifted.raise()
+		f.lifted.Ring()
 	}
 	f.all[which] = t
 }

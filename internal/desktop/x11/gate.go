@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/jezek/xgb/xproto"
+
+	"deskhand/internal/notify"
 )
 
 // A gate sees each of the person's presses before any window does, from the start
@@ -20,7 +22,7 @@ import (
 type gate struct {
 	c       *conn
 	sentry  *sentry
-	wake    signal
+	wake    notify.Alarm
 	presses chan event // the pointer is frozen until the one in here goes on
 	fingers fingers
 	shield  shield
@@ -33,8 +35,8 @@ type gate struct {
 
 func newGate(c *conn, s *sentry) *gate {
 	g := &gate{
-		c: c, sentry: s, wake: newSignal(), presses: make(chan event, 1),
-		fingers: fingers{lifted: newSignal(), all: map[finger]touch{}}, shield: shield{free: newSignal()},
+		c: c, sentry: s, wake: notify.NewAlarm(), presses: make(chan event, 1),
+		fingers: fingers{lifted: notify.NewAlarm(), all: map[finger]touch{}},
 	}
 	c.assign(0, person)
 	g.timer = time.AfterFunc(blameFor, g.disarm)
@@ -45,13 +47,10 @@ func newGate(c *conn, s *sentry) *gate {
 			case g.presses <- e:
 			default:
 			}
-			g.wake.raise()
-		case c.isDeviceEvent(e, xiRawButtonPress):
-			g.fingers.note(e)
-		case c.isDeviceEvent(e, xiRawButtonRelease):
-			if g.fingers.note(e); device(e.u16(10)) == person.pointer && g.shield.wanted() {
-				g.shield.free.raise()
-				g.wake.raise()
+			g.wake.Ring()
+		case c.isDeviceEvent(e, xiRawButtonPress), c.isDeviceEvent(e, xiRawButtonRelease):
+			if g.fingers.note(e); device(e.u16(10)) == person.pointer && e.u32(16) <= clickButtons {
+				g.shield.set(&g.shield.clicked, time.Now())
 			}
 		}
 	})
@@ -59,7 +58,7 @@ func newGate(c *conn, s *sentry) *gate {
 }
 
 // arm has the gate in place when it returns, until [gate.linger] is called.
-func (g *gate) arm(ctx context.Context) error {
+func (g *gate) arm(ctx context.Context, d *Display) error {
 	g.mu.Lock()
 	armed := g.armed
 	g.armed, g.until = true, time.Time{}
@@ -73,11 +72,15 @@ func (g *gate) arm(ctx context.Context) error {
 		c.trapPresses(c.root)
 		return nil
 	})
+	if idle, err := d.Idle(ctx); err == nil { // Their last input may have been a click.
+		g.shield.set(&g.shield.clicked, time.Now().Add(-idle))
+	}
 	return c.sync(ctx)
 }
 
 // linger keeps the gate for as long as a new window counts as an input's result.
 func (g *gate) linger() {
+	g.lowerShield()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.until = time.Now().Add(blameFor)
@@ -102,25 +105,26 @@ func (g *gate) disarm() {
 }
 
 func (g *gate) run() {
+	var pulse <-chan time.Time
 	for {
-		var pulse <-chan time.Time
-		if g.shield.up.Load() || g.shield.wanted() || len(g.presses) > 0 {
-			pulse = time.After(shieldPulse)
-		}
 		select {
 		case <-g.wake:
-			if len(g.presses) == 0 && g.shield.up.Load() {
-				continue
+			if len(g.presses) > 0 || !g.shield.up.Load() {
+				g.turn()
 			}
 		case <-pulse:
+			pulse = nil
+			g.turn()
 		case <-g.c.lost:
 			return
 		}
-		g.turn()
+		if _, watch := g.shield.duty(); pulse == nil && (watch || g.shield.up.Load() || len(g.presses) > 0) {
+			pulse = time.After(shieldPulse)
+		}
 	}
 }
 
-// turn lets all that waits go on, and then puts the shield up if it is wanted.
+// turn lets go on what need not wait, and then sees to the shield.
 func (g *gate) turn() {
 	c := g.c
 	ctx, cancel := briefly(context.Background())
@@ -131,11 +135,13 @@ func (g *gate) turn() {
 			xproto.UngrabPointer(c.x, xproto.TimeCurrentTime)
 		}
 		for again := true; again && c.sync(ctx) == nil; {
-			select {
-			case e := <-g.presses:
-				g.pass(ctx, e)
+			switch hold, watch := g.shield.duty(); {
+			case len(g.presses) == 0:
+				again = (hold || watch) && g.seize(ctx, hold)
+			case hold:
+				again = false // The trap keeps the pointer as well as the shield does.
 			default:
-				again = g.shield.wanted() && g.hold(ctx)
+				g.pass(ctx, <-g.presses)
 			}
 		}
 		return nil
@@ -145,15 +151,15 @@ func (g *gate) turn() {
 // pass lets a press go on.
 func (g *gate) pass(ctx context.Context, e event) {
 	c := g.c
-	g.shield.pressed = time.Time{}
-	if e.window(24) != c.root {
-		g.shield.pressed = time.Now()
-	} else if own := g.clear(ctx, image.Pt(int(int16(e.u16(34))), int(int16(e.u16(38))))); own != 0 {
+	g.shield.set(&g.shield.clicked, time.Now())
+	if e.window(24) == c.root {
 		// A window manager holds each press until it has looked at it, which takes long
 		// while it loads a keymap or takes in a dialog. A replay from the window itself
 		// skips it, so the press is caught once more there.
-		c.trapPresses(own)
-		defer c.untrapPresses(own)
+		if own := g.clear(ctx, image.Pt(int(int16(e.u16(34))), int(int16(e.u16(38))))); own != 0 {
+			c.trapPresses(own)
+			defer c.untrapPresses(own)
+		}
 	}
 	g.fingers.awaitSafety()
 	c.allow(person.pointer, xiReplayDevice)

@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	ossignal "os/signal"
+	"os/signal"
 	"syscall"
 	"time"
 )
@@ -56,7 +56,7 @@ func (g *guard) release() {
 }
 
 func runGuard(owner string) (status int) {
-	ossignal.Ignore(syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
+	signal.Ignore(syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
 	_, _ = io.Copy(io.Discard, os.Stdin) // However it ends, the owner is gone.
 	ctx, cancel := context.WithTimeout(context.Background(), guardPatience)
 	defer cancel()

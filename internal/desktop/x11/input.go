@@ -68,7 +68,7 @@ func (d *Display) OpenInput(ctx context.Context, w desktop.Window, mode desktop.
 	}
 	defer h.c.flush()
 	// A new seat keeps the window manager busy, so the gate comes first.
-	if err = h.gate.arm(ctx); err == nil {
+	if err = h.gate.arm(ctx, d); err == nil {
 		err = in.begin(ctx, cl)
 	}
 	if err != nil {
@@ -95,7 +95,7 @@ func (in *input) begin(ctx context.Context, cl client) (err error) {
 	}
 	if in.mode == desktop.Background {
 		in.lend(ctx, cl)
-		in.protect()
+		in.protect(ctx)
 	}
 	return nil
 }
@@ -110,11 +110,11 @@ func (in *input) lend(ctx context.Context, cl client) {
 
 // protect readies the person's pointer for the next events: for a menu that they may
 // open, or for making them.
-func (in *input) protect() {
+func (in *input) protect(ctx context.Context) {
 	if in.mode == desktop.Foreground {
 		in.h.gate.lowerShield()
 	} else if in.lease.kit.greedy {
-		in.h.gate.raiseShield()
+		in.h.gate.raiseShield(ctx)
 	}
 }
 
@@ -168,7 +168,7 @@ func (in *input) step(ctx context.Context, f func(cl client) error) error {
 	if in.closed || in.lease.seat == nil {
 		return desktop.Interrupted.Errorf("the person has turned to this app. Read the window, then try again")
 	}
-	in.protect()
+	in.protect(ctx)
 	err = h.c.exclusively(func() error {
 		if err := in.stillFocused(ctx, cl); err != nil {
 			return err
@@ -215,13 +215,13 @@ func (in *input) Close() error {
 		return nil
 	}
 	in.closed = true
+	defer h.gate.linger()
 	_ = h.c.exclusively(func() error {
 		in.releasePointer()
 		h.returnSpareKeys(ctx)
 		return nil
 	})
 	l.open, l.used = false, time.Now()
-	h.gate.linger()
 	if h.leases[l.app] != l {
 		return h.c.sync(ctx)
 	}

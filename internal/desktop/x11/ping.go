@@ -12,6 +12,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/notify"
 )
 
 // Ping implements [desktop.Pinger]. A window that closes has answered.
@@ -42,16 +43,16 @@ func (c *conn) ping(ctx context.Context, cl client) error {
 	w := cl.id()
 	// The window manager sees the answer too, and must not take it for one of its own.
 	token := c.setup.ResourceIdBase | c.pings.Add(1)&c.setup.ResourceIdMask
-	answered := newSignal()
+	answered := notify.NewAlarm()
 	defer c.listen(func(e event) {
 		switch e.kind() {
 		case xproto.ClientMessage:
 			if xproto.Atom(e.u32(12)) == c.atoms["_NET_WM_PING"] && e.u32(16) == token {
-				answered.raise()
+				answered.Ring()
 			}
 		case xproto.DestroyNotify:
 			if e.subject() == w {
-				answered.raise()
+				answered.Ring()
 			}
 		}
 	})()

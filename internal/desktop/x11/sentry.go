@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jezek/xgb/xproto"
+
+	"deskhand/internal/notify"
 )
 
 const (
@@ -30,7 +32,7 @@ const (
 // and the lease ends.
 type sentry struct {
 	h    *hands
-	wake signal
+	wake notify.Alarm
 
 	// These are guarded by h.mu.
 	unfollow  func()
@@ -58,7 +60,7 @@ type charge struct {
 
 func newSentry(h *hands) *sentry {
 	s := &sentry{
-		h: h, wake: newSignal(), apps: map[uint32]charge{},
+		h: h, wake: notify.NewAlarm(), apps: map[uint32]charge{},
 		traps: map[xproto.Window]bool{}, suspects: map[xproto.Window]time.Time{},
 	}
 	h.c.listen(s.note)
@@ -148,13 +150,13 @@ func (s *sentry) note(e event) {
 		}
 	case kind == xproto.PropertyNotify:
 		if _, name := e.property(); name == c.atoms["_NET_ACTIVE_WINDOW"] || name == c.atoms["_NET_CLIENT_LIST_STACKING"] {
-			s.wake.raise()
+			s.wake.Ring()
 		}
 	case c.isDeviceEvent(e, xiFocusIn):
-		s.wake.raise()
+		s.wake.Ring()
 	case c.is(e, extKeyboard) && device(e[8]) == person.keyboard && len(s.apps) > 0:
 		s.remapped = true
-		s.wake.raise()
+		s.wake.Ring()
 	}
 	s.mu.Unlock()
 	if shield {
@@ -180,12 +182,12 @@ func (s *sentry) noteWindow(e event) bool {
 	case xproto.CreateNotify:
 		if e[22] == 0 {
 			s.fresh = append(s.fresh, w)
-			s.wake.raise()
+			s.wake.Ring()
 		}
 	case xproto.MapNotify:
 		if e[12] != 0 {
 			s.popped = s.popped || s.blamed(w)
-			s.wake.raise()
+			s.wake.Ring()
 			return s.blamed(w) && s.apps[s.h.c.clientOf(w)].greedy
 		}
 		s.accuse(w) // The window manager uses no frames.
@@ -208,7 +210,7 @@ func (s *sentry) noteRequest(w xproto.Window, source uint32) {
 func (s *sentry) accuse(w xproto.Window) {
 	if s.blamed(w) {
 		s.suspects[w] = time.Now().Add(suspectFor)
-		s.wake.raise()
+		s.wake.Ring()
 	}
 }
 

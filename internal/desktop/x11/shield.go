@@ -5,6 +5,7 @@ package x11
 import (
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,58 +15,88 @@ import (
 const (
 	// shieldFor is how long after an input a menu is expected.
 	shieldFor = 250 * time.Millisecond
-	// shieldPulse is the longest that the shield delays one of the person's events.
+	// shieldPulse is the longest that the shield delays a move or a key.
 	shieldPulse = 8 * time.Millisecond
-	// clickWithin is how long a press may last and still be waited out.
-	clickWithin = 150 * time.Millisecond
+	// The person's own app cannot open a menu under the shield. So it gets clickRest
+	// after their click, and an input waits at most restWithin for that.
+	clickRest  = 60 * time.Millisecond
+	restWithin = 500 * time.Millisecond
 )
 
-// A shield keeps the person's pointer from an app that we have just given input.
+// A shield keeps the person's pointer from an app that we are giving input.
 //
 // The menus of Qt and Chromium grab every pointer that is free, and would get the
 // person's next click. So the gate holds that pointer itself, frozen: its events queue
-// up and none is lost. At every pulse it lets the queue through and grabs again, while
-// the server attends to nobody else.
+// up and none is lost. At every pulse it lets moves and keys through and grabs again,
+// while the server attends to nobody else. A press waits until the input has had its effect.
 type shield struct {
-	until atomic.Pointer[time.Time]
-	up    atomic.Bool
-	free  signal // the person has let go of a button
+	up atomic.Bool
 
-	// These belong to the gate's turn.
-	pressed  time.Time       // when a press went straight to the person's app
-	loosened []xproto.Window // the menus whose grab has been ended
+	mu      sync.Mutex
+	raised  time.Time // when the last events were sent, or zero once their effect has come
+	watched time.Time // until when a late menu's grab is looked for
+	clicked time.Time // when an app last heard of the person's buttons
+
+	loosened []xproto.Window // the menus whose grab has been ended; it belongs to the gate's turn
 }
 
-func (s *shield) wanted() bool {
-	until := s.until.Load()
-	return until != nil && time.Now().Before(*until)
+// duty reports whether the pointer is to be held, and whether it is to be looked after at all.
+func (s *shield) duty() (hold, watch bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return time.Since(s.raised) < shieldFor, time.Now().Before(s.watched)
 }
 
-// expectMenu has the shield up for a while, soon. It makes no request.
+func (s *shield) set(field *time.Time, to time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	*field = to
+}
+
+func (s *shield) untilRested() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return time.Until(s.clicked.Add(clickRest))
+}
+
+// expectMenu has the gate look for a menu's grab for a while. It makes no request.
 func (g *gate) expectMenu() {
-	g.shield.until.Store(new(time.Now().Add(shieldFor)))
-	g.wake.raise()
+	g.shield.set(&g.shield.watched, time.Now().Add(shieldFor))
+	g.wake.Ring()
 }
 
 // raiseShield has the shield up when it returns, unless the person holds the pointer.
-func (g *gate) raiseShield() {
-	if g.shield.until.Store(new(time.Now().Add(shieldFor))); !g.shield.up.Load() {
-		g.turn()
-		g.wake.raise() // The pulses begin.
+func (g *gate) raiseShield(ctx context.Context) {
+	s := &g.shield
+	if len(g.presses) > 0 {
+		g.lowerShield()
 	}
+	for limit := time.Now().Add(restWithin); !s.up.Load() && time.Now().Before(limit); {
+		wait := s.untilRested()
+		if state, err := g.c.pointerIn(ctx, g.c.root, person.pointer); err == nil && state.pressed {
+			wait = shieldPulse
+		}
+		if wait <= 0 || sleep(ctx, wait) != nil {
+			break
+		}
+	}
+	if s.set(&s.raised, time.Now()); !s.up.Load() {
+		g.turn()
+	}
+	g.expectMenu()
 }
 
-// lowerShield is for input that needs the person's pointer itself.
+// lowerShield lets the person's waiting press go on, and leaves their pointer free.
 func (g *gate) lowerShield() {
-	if g.shield.until.Swap(nil) != nil {
+	if g.shield.set(&g.shield.raised, time.Time{}); g.shield.up.Load() || len(g.presses) > 0 {
 		g.turn()
 	}
 }
 
-// hold tries to freeze the pointer, and reports whether to try again at once.
-func (g *gate) hold(ctx context.Context) (again bool) {
+// seize grabs the pointer, and keeps it frozen if told to. It reports whether to try again at once.
+func (g *gate) seize(ctx context.Context, keep bool) (again bool) {
 	c, s := g.c, &g.shield
-	beneath, pressed := c.beneathPointer(ctx)
+	beneath, state := c.beneathPointer(ctx)
 	// A grab of the core protocol fails while a press is trapped. One of XInput would
 	// take the trap's place, and swallow the press.
 	grab, err := await(ctx, c, xproto.GrabPointer(c.x, false, beneath, 0, xproto.GrabModeSync, xproto.GrabModeSync, 0, 0, xproto.TimeCurrentTime).Reply)
@@ -73,22 +104,16 @@ func (g *gate) hold(ctx context.Context) (again bool) {
 	case err != nil:
 		return false
 	case grab.Status == xproto.GrabStatusSuccess:
-		s.up.Store(true)
 		s.loosened = nil
+		// With Alt or Super down, the desktop is about to grab for one of its shortcuts.
+		if s.up.Store(keep && state.mods&(xproto.ModMask1|xproto.ModMask4) == 0); !s.up.Load() {
+			xproto.UngrabPointer(c.x, xproto.TimeCurrentTime)
+		}
 		return false
 	case len(g.presses) > 0:
 		return true
-	case grab.Status != xproto.GrabStatusAlreadyGrabbed:
-		return false
-	case !pressed:
-		return g.loosen(ctx)
-	}
-	// The pointer is free from the release until our grab, so no app may run in between.
-	select {
-	case <-s.free:
-		return true
-	case <-time.After(time.Until(s.pressed.Add(clickWithin))):
-		return false
+	default:
+		return grab.Status == xproto.GrabStatusAlreadyGrabbed && !state.pressed && g.loosen(ctx)
 	}
 }
 
@@ -111,16 +136,16 @@ func (g *gate) loosen(ctx context.Context) bool {
 	return false
 }
 
-// beneathPointer returns the innermost window that the person's pointer is in, and
-// whether a button is down. A grab on that window does not tell it that the pointer has left.
-func (c *conn) beneathPointer(ctx context.Context) (w xproto.Window, pressed bool) {
+// beneathPointer returns the innermost window that the person's pointer is in. A
+// grab on that one does not tell it that the pointer has left.
+func (c *conn) beneathPointer(ctx context.Context) (w xproto.Window, _ pointerState) {
 	for w = c.root; ; {
 		state, err := c.pointerIn(ctx, w, person.pointer)
 		if err != nil {
-			return c.root, false
+			return c.root, state
 		}
 		if state.child == 0 {
-			return w, state.pressed
+			return w, state
 		}
 		w = state.child
 	}

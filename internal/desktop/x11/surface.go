@@ -12,6 +12,8 @@ import (
 	"github.com/jezek/xgb/composite"
 	"github.com/jezek/xgb/damage"
 	"github.com/jezek/xgb/xproto"
+
+	"deskhand/internal/notify"
 )
 
 const (
@@ -33,7 +35,7 @@ type surface struct {
 	border int
 	stop   []func()
 	lapse  *time.Timer
-	drawn  signal
+	drawn  notify.Alarm
 	// reminded says that the app has drawn all that it will, though not all there is.
 	reminded atomic.Bool
 
@@ -63,7 +65,7 @@ func (s *surface) note(c *conn, e event) {
 		s.foreign = s.foreign.minus(e.rectangle(16))
 		if s.phase == appDraws {
 			s.undrawn, s.touched, s.lastDrawn = s.undrawn.minus(e.rectangle(16)), true, time.Now()
-			s.drawn.raise()
+			s.drawn.Ring()
 		}
 	case e.kind() == xproto.ConfigureNotify && e.subject() == s.window && e.rectangle(16).Size() != s.size,
 		e.kind() == xproto.DestroyNotify && e.subject() == s.window,
@@ -71,7 +73,7 @@ func (s *surface) note(c *conn, e event) {
 		e.kind() == xproto.UnmapNotify && e.subject() == s.window:
 		// The server gives the window other storage now, and our pixmap is left behind.
 		s.broken = true
-		s.drawn.raise()
+		s.drawn.Ring()
 	}
 }
 
@@ -99,7 +101,7 @@ func (s *surface) painted(ctx context.Context) (bool, error) {
 		}
 		s.mu.Unlock()
 		if done || wait <= 0 {
-			s.drawn.raise() // Another caller may be waiting too.
+			s.drawn.Ring() // Another caller may be waiting too.
 			return done || quiet, nil
 		}
 		select {
@@ -146,7 +148,7 @@ func (ss *surfaces) of(ctx context.Context, w xproto.Window) (*surface, error) {
 		s.lapse.Reset(keepSurfaceFor)
 		return s, nil
 	}
-	s := &surface{window: w, drawn: newSignal()}
+	s := &surface{window: w, drawn: notify.NewAlarm()}
 	s.lapse = time.AfterFunc(keepSurfaceFor, func() {
 		ss.mu.Lock()
 		defer ss.mu.Unlock()

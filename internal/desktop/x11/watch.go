@@ -11,6 +11,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/notify"
 )
 
 // Watch implements [desktop.Watcher].
@@ -107,8 +108,8 @@ func (d *Display) watchList(ctx context.Context, notify func(desktop.Event)) (fu
 
 // until returns once done holds, asking again whenever the list of windows changes.
 func (d *Display) until(ctx context.Context, done func() (bool, error)) error {
-	changed := newSignal()
-	stop, err := d.watchList(ctx, func(desktop.Event) { changed.raise() })
+	changed := notify.NewAlarm()
+	stop, err := d.watchList(ctx, func(desktop.Event) { changed.Ring() })
 	if err != nil {
 		return err
 	}

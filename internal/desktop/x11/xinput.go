@@ -210,8 +210,11 @@ func (c *conn) untrap(d device, w xproto.Window, kind byte) {
 	c.tell(extInput, xiPassiveUngrab, w, uint32(0), d, uint16(1), uint32(kind), uint32(xiAnyModifier))
 }
 
-// plainPresses are the buttons that click, with each set of the modifiers that apps
-// use. Presses with Alt or Super, and the wheel, are left to the desktop.
+// clickButtons counts the buttons that come before those of the wheel.
+const clickButtons = 3
+
+// plainPresses goes through the buttons that click, with each set of the modifiers that
+// apps use. Presses with Alt or Super, and the wheel, are left to the desktop.
 func plainPresses(each func(button uint32, mods []uint32)) {
 	const plain = xproto.ModMaskShift | xproto.ModMaskLock | xproto.ModMaskControl | xproto.ModMask2
 	var mods []uint32
@@ -220,7 +223,7 @@ func plainPresses(each func(button uint32, mods []uint32)) {
 			mods = append(mods, set)
 		}
 	}
-	for button := range uint32(3) {
+	for button := range uint32(clickButtons) {
 		each(button+1, mods)
 	}
 }
@@ -250,6 +253,7 @@ type pointerState struct {
 	at      image.Point
 	child   xproto.Window // the child of the asked window that it is in
 	pressed bool
+	mods    uint32 // that are held on its keyboard
 }
 
 func (c *conn) pointerIn(ctx context.Context, w xproto.Window, d device) (pointerState, error) {
@@ -262,5 +266,6 @@ func (c *conn) pointerIn(ctx context.Context, w xproto.Window, d device) (pointe
 		at:      image.Pt(int(int16(e.u16(18))), int(int16(e.u16(22)))),
 		child:   e.window(12),
 		pressed: e.u16(34) > 0 && e.u32(56) != 0,
+		mods:    e.u32(36),
 	}, nil
 }
