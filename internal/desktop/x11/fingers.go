@@ -59,20 +59,29 @@ func (f *fingers) forget() {
 	clear(f.all)
 }
 
-func (f *fingers) overtaking() bool {
+// waiting reports whether a release waits, and whether its button is down again.
+func (f *fingers) waiting() (release, again bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, t := range f.all {
-		if t.down && t.upAt != t.heardAt {
-			return true
+		if t.upAt != t.heardAt {
+			release, again = true, again || t.down
 		}
 	}
-	return false
+	return release, again
+}
+
+func (f *fingers) releaseWaits() bool {
+	release, _ := f.waiting()
+	return release
 }
 
 // awaitSafety returns at once, unless a release waits whose button is down again.
 func (f *fingers) awaitSafety() {
-	for limit := time.After(liftWithin); f.overtaking(); {
+	for limit := time.After(liftWithin); ; {
+		if _, again := f.waiting(); !again {
+			return
+		}
 		select {
 		case <-f.lifted:
 		case <-limit:

@@ -51,6 +51,8 @@ func newGate(c *conn, s *sentry) *gate {
 		case c.isDeviceEvent(e, xiRawButtonPress), c.isDeviceEvent(e, xiRawButtonRelease):
 			if g.fingers.note(e); device(e.u16(10)) == person.pointer && e.u32(16) <= clickButtons {
 				g.shield.set(&g.shield.clicked, time.Now())
+			} else if len(g.presses) > 0 {
+				g.wake.Ring()
 			}
 		}
 	})
@@ -138,10 +140,13 @@ func (g *gate) turn() {
 			switch hold, watch := g.shield.duty(); {
 			case len(g.presses) == 0:
 				again = (hold || watch) && g.seize(ctx, hold)
-			case hold:
-				again = false // The trap keeps the pointer as well as the shield does.
-			default:
+			case !g.shield.firm():
+				g.shield.set(&g.shield.raised, time.Time{})
 				g.pass(ctx, <-g.presses)
+			case g.fingers.releaseWaits():
+				g.pass(ctx, <-g.presses)
+			default:
+				again = false // The trap keeps the pointer as well as the shield does.
 			}
 		}
 		return nil
@@ -167,14 +172,14 @@ func (g *gate) pass(ctx context.Context, e event) {
 
 // clear moves our input's windows from over the person's at a point. It returns the
 // window that is hit there if the window manager has nothing to do about a press:
-// the window has the focus, and no other of theirs lies on it.
+// the window has the focus or is about to get it back, and no other of theirs lies on it.
 func (g *gate) clear(ctx context.Context, at image.Point) xproto.Window {
 	c := g.c
 	layers, err := c.layers(ctx)
 	if err != nil {
 		return 0
 	}
-	before, charges := g.sentry.blameList()
+	before, home, charges := g.sentry.blameList()
 	charged := func(w xproto.Window) bool {
 		return slices.ContainsFunc(charges, func(ch charge) bool { return c.sameApp(w)(ch.opener) })
 	}
@@ -197,10 +202,13 @@ func (g *gate) clear(ctx context.Context, at image.Point) xproto.Window {
 		}
 	}
 	focus, err := c.focusPath(ctx)
-	if err != nil || len(now) == 0 || !slices.Contains(focus, now[len(now)-1]) {
+	if err != nil || len(now) == 0 {
 		return 0
 	}
 	own := now[len(now)-1]
+	if borrowed := own == home && slices.ContainsFunc(focus, charged); !borrowed && !slices.Contains(focus, own) {
+		return 0
+	}
 	for _, l := range above(layers, frames[own].id) {
 		if !l.popup && l.bounds.Overlaps(frames[own].bounds) && c.framed(ctx, l.id, charged) == 0 {
 			return 0

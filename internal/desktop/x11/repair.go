@@ -91,7 +91,7 @@ func (s *sentry) keepStacking(o order) {
 			calm = false // The window manager is still taking it in.
 		}
 	}
-	if s.homeApp = c.clientOf(s.home); calm {
+	if s.lastHome = s.home; calm {
 		s.stacking = o.stacking
 	}
 }

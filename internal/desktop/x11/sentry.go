@@ -42,7 +42,7 @@ type sentry struct {
 	// The listener and the gate share these.
 	mu       sync.Mutex
 	stacking []xproto.Window // as the person left it
-	homeApp  uint32
+	lastHome xproto.Window   // home, as of the last review
 	apps     map[uint32]charge
 	traps    map[xproto.Window]bool
 	fresh    []xproto.Window             // that have no trap yet
@@ -97,17 +97,17 @@ func (s *sentry) blame(l *lease, blame bool) {
 	}
 }
 
-// blameList returns the person's stacking, and the charges of the blamed apps but the
-// one that they work in. There, a new menu may be their own.
-func (s *sentry) blameList() (stacking []xproto.Window, charges []charge) {
+// blameList returns the person's stacking and window, and the charges of the blamed
+// apps but the one that they work in. There, a new menu may be their own.
+func (s *sentry) blameList() (stacking []xproto.Window, home xproto.Window, charges []charge) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for app, ch := range s.apps {
-		if app != s.homeApp && s.blamed(ch.opener) {
+		if app != s.h.c.clientOf(s.lastHome) && s.blamed(ch.opener) {
 			charges = append(charges, ch)
 		}
 	}
-	return s.stacking, charges
+	return s.stacking, s.lastHome, charges
 }
 
 func (s *sentry) dismiss(app uint32) {
@@ -293,7 +293,7 @@ func (s *sentry) review(ctx context.Context) error {
 			return err
 		}
 		s.keepStacking(o)
-		if _, charges := s.blameList(); popped {
+		if _, _, charges := s.blameList(); popped {
 			for _, ch := range charges {
 				h.tuck(ctx, h.leases[c.clientOf(ch.opener)])
 			}

@@ -15,6 +15,8 @@ import (
 const (
 	// shieldFor is how long after an input a menu is expected.
 	shieldFor = 250 * time.Millisecond
+	// firmFor is how long after an input the shield does not give way to the person's click.
+	firmFor = 100 * time.Millisecond
 	// shieldPulse is the longest that the shield delays a move or a key.
 	shieldPulse = 8 * time.Millisecond
 	// The person's own app cannot open a menu under the shield. So it gets clickRest
@@ -28,7 +30,8 @@ const (
 // The menus of Qt and Chromium grab every pointer that is free, and would get the
 // person's next click. So the gate holds that pointer itself, frozen: its events queue
 // up and none is lost. At every pulse it lets moves and keys through and grabs again,
-// while the server attends to nobody else. A press waits until the input has had its effect.
+// while the server attends to nobody else. A press waits for its release, since the
+// pointer would be free after that, or until the shield gives way.
 type shield struct {
 	up atomic.Bool
 
@@ -45,6 +48,13 @@ func (s *shield) duty() (hold, watch bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return time.Since(s.raised) < shieldFor, time.Now().Before(s.watched)
+}
+
+// firm reports whether the app may not yet have read our last events.
+func (s *shield) firm() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return time.Since(s.raised) < firmFor
 }
 
 func (s *shield) set(field *time.Time, to time.Time) {
@@ -122,7 +132,7 @@ func (g *gate) seize(ctx context.Context, keep bool) (again bool) {
 // however briefly.
 func (g *gate) loosen(ctx context.Context) bool {
 	c, s := g.c, &g.shield
-	_, charges := g.sentry.blameList()
+	_, _, charges := g.sentry.blameList()
 	layers, _ := c.layers(ctx) // What cannot be read is not open.
 	for _, l := range layers {
 		isGreedy := func(ch charge) bool { return ch.greedy && c.isPopupOf(l, ch.opener) }
