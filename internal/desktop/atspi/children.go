@@ -39,7 +39,7 @@ func (r *reader) kids(ctx context.Context, n *node) (kids []kid, total int) {
 			return r.kidsOfMany(ctx, n, total), total
 		}
 	}
-	if n.quirks.atk && !r.whole && !n.scrolls() {
+	if n.quirks.atk && !r.whole && !n.scrolls() && n.kind != roleScrollPane {
 		if showing, ok := n.showing(ctx); ok {
 			n.app.learn(n.address, func(f *facts) { f.few = len(showing) <= fewChildren })
 			return showing, 0

@@ -73,7 +73,7 @@ func (r *reader) focusBelow(ctx context.Context, o object, depth int) []object {
 		switch n := o.count(ctx, askChildCount); {
 		case n == 0 || n > maxChildren:
 			return nil
-		case n > fewChildren && r.quirks.atk && r.pace == nil && !o.state(ctx).has(stateManages):
+		case n > fewChildren && r.quirks.atk && r.pace == nil && !o.has(ctx, hasTable):
 			return o.matches(ctx, rule{states: stateFocused, deep: true, limit: 1}) // One call in place of four for each child.
 		}
 	}

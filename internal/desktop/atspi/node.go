@@ -100,6 +100,8 @@ func (n *node) presenceByState(ctx context.Context) presence {
 		return outOfView // Firefox says that a closed list is showing.
 	case s.has(stateShowing):
 		return inView
+	case n.quirks.atk && n.kind == roleViewport && n.up.kind == roleScrollPane && s.has(stateVisible):
+		return inView // GTK takes a viewport to have scrolled out of itself.
 	case n.floats(), n.inCombo && n.away:
 		return outOfView
 	case n.inMenu && n.quirks.menusHide:
