@@ -51,7 +51,8 @@ func newGate(c *conn, s *sentry) *gate {
 		case c.isDeviceEvent(e, xiRawButtonPress), c.isDeviceEvent(e, xiRawButtonRelease):
 			if g.fingers.note(e); device(e.u16(10)) == person.pointer && e.u32(16) <= clickButtons {
 				g.shield.set(&g.shield.clicked, time.Now())
-			} else if len(g.presses) > 0 {
+			}
+			if hold, _ := g.shield.duty(); hold {
 				g.wake.Ring()
 			}
 		}

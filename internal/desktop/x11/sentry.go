@@ -172,9 +172,11 @@ func (s *sentry) blamed(w xproto.Window) bool {
 // that may soon grab the person's pointer.
 func (s *sentry) noteWindow(e event) bool {
 	w := e.subject()
-	if _, watched := s.apps[s.h.c.clientOf(w)]; !watched {
+	ch, watched := s.apps[s.h.c.clientOf(w)]
+	if !watched {
 		return false
 	}
+	greedy := ch.greedy && s.blamed(w)
 	switch e.kind() {
 	case xproto.DestroyNotify:
 		delete(s.traps, w)
@@ -184,11 +186,12 @@ func (s *sentry) noteWindow(e event) bool {
 			s.fresh = append(s.fresh, w)
 			s.wake.Ring()
 		}
+		return e[22] != 0 && greedy
 	case xproto.MapNotify:
 		if e[12] != 0 {
 			s.popped = s.popped || s.blamed(w)
 			s.wake.Ring()
-			return s.blamed(w) && s.apps[s.h.c.clientOf(w)].greedy
+			return greedy
 		}
 		s.accuse(w) // The window manager uses no frames.
 	case xproto.ReparentNotify:

@@ -15,7 +15,7 @@ import (
 const (
 	// shieldFor is how long after an input a menu is expected.
 	shieldFor = 250 * time.Millisecond
-	// firmFor is how long after an input the shield does not give way to the person's click.
+	// firmFor is how long after an input or a menu the shield does not give way to the person's click.
 	firmFor = 100 * time.Millisecond
 	// shieldPulse is the longest that the shield delays a move or a key.
 	shieldPulse = 8 * time.Millisecond
@@ -37,6 +37,7 @@ type shield struct {
 
 	mu      sync.Mutex
 	raised  time.Time // when the last events were sent, or zero once their effect has come
+	warned  time.Time // when the app last made or showed a menu
 	watched time.Time // until when a late menu's grab is looked for
 	clicked time.Time // when an app last heard of the person's buttons
 
@@ -47,14 +48,14 @@ type shield struct {
 func (s *shield) duty() (hold, watch bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return time.Since(s.raised) < shieldFor, time.Now().Before(s.watched)
+	return time.Since(s.raised) < shieldFor || time.Since(s.warned) < firmFor, time.Now().Before(s.watched)
 }
 
-// firm reports whether the app may not yet have read our last events.
+// firm reports whether the app may be just about to grab.
 func (s *shield) firm() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return time.Since(s.raised) < firmFor
+	return min(time.Since(s.raised), time.Since(s.warned)) < firmFor
 }
 
 func (s *shield) set(field *time.Time, to time.Time) {
@@ -69,8 +70,14 @@ func (s *shield) untilRested() time.Duration {
 	return time.Until(s.clicked.Add(clickRest))
 }
 
-// expectMenu has the gate look for a menu's grab for a while. It makes no request.
+// expectMenu has the shield up soon, for a menu that may come after its input has
+// ended. It makes no request.
 func (g *gate) expectMenu() {
+	g.shield.set(&g.shield.warned, time.Now())
+	g.watchGrabs()
+}
+
+func (g *gate) watchGrabs() {
 	g.shield.set(&g.shield.watched, time.Now().Add(shieldFor))
 	g.wake.Ring()
 }
@@ -93,11 +100,12 @@ func (g *gate) raiseShield(ctx context.Context) {
 	if s.set(&s.raised, time.Now()); !s.up.Load() {
 		g.turn()
 	}
-	g.expectMenu()
+	g.watchGrabs()
 }
 
 // lowerShield lets the person's waiting press go on, and leaves their pointer free.
 func (g *gate) lowerShield() {
+	g.shield.set(&g.shield.warned, time.Time{})
 	if g.shield.set(&g.shield.raised, time.Time{}); g.shield.up.Load() || len(g.presses) > 0 {
 		g.turn()
 	}
