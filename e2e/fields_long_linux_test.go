@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,4 +76,24 @@ func TestARecordingKeepsInputThatReadBackDifferently(t *testing.T) {
 	open()
 	says(t, agent.Do("replay_trajectory", testdesk.Args{"dir": dir}), "replayed 2 of 2")
 	desk.AwaitWindow("Got ABC")
+}
+
+func TestACardFieldIsPaintedOverRightAfterAScroll(t *testing.T) {
+	desk := testdesk.Start(t)
+	agent := desk.Deskhand().Connect()
+	page := desk.Chromium(desk.Serve(`<title>At 0</title><body style="height:9000px" onkeydown="
+		scrollTo(0, scrollY ? 0 : 150); requestAnimationFrame(() => document.title = 'At ' + ++turns)"><script>turns = 0</script>
+		<input name=cc_number aria-label=Digits value=4111 style="margin-top:300px; border:3px solid #fff; background:#f00">`))
+	page.Activate()
+	agent.Read(page.ID, "Digits")
+	for turn := range 6 {
+		desk.Person().Type("x")
+		desk.AwaitWindow(fmt.Sprint("At ", turn+1))
+		img := agent.Do("get_window_state", on(page.ID)).Picture()
+		for i := range img.Bounds().Dx() * img.Bounds().Dy() {
+			if r, g, b, _ := img.At(i%img.Bounds().Dx(), i/img.Bounds().Dx()).RGBA(); r > 0xf000 && g < 0x1000 && b < 0x1000 {
+				t.Fatalf("the field shows after scroll %d", turn+1)
+			}
+		}
+	}
 }

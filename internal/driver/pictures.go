@@ -3,7 +3,6 @@ package driver
 import (
 	"cmp"
 	"context"
-	"errors"
 	"image"
 
 	"deskhand/internal/desktop"
@@ -90,7 +89,10 @@ func (c *call) startEncoding(ctx context.Context, w desktop.Window, capture func
 	}()
 	finish = func(s *snapshot) (*picture.Picture, error) {
 		fields, unplaced := c.placeSecrets(ctx, w, s)
-		if <-done; err != nil || plain && len(s.secrets) == 0 {
+		if <-done; err == nil && unplaced == nil {
+			unplaced = c.followSecrets(ctx, w, s, fields)
+		}
+		if err != nil || unplaced == nil && plain && len(fields) == 0 {
 			return pic, err
 		}
 		if unplaced != nil {
@@ -102,20 +104,6 @@ func (c *call) startEncoding(ctx context.Context, w desktop.Window, capture func
 		return encode(img), nil
 	}
 	return finish, func() { cancel(); <-done }
-}
-
-// placeSecrets returns where the protected fields that are showing are.
-func (c *call) placeSecrets(ctx context.Context, w desktop.Window, s *snapshot) (fields []image.Rectangle, err error) {
-	for _, ref := range s.secrets {
-		field, err := c.inspect(ctx, w, ref)
-		if errors.Is(err, desktop.StaleElement) || err == nil && field.Bounds.Empty() && !field.State.Has(desktop.Offscreen) {
-			return nil, desktop.Protected.Errorf("a password or card field is showing and cannot be painted over. Try again")
-		} else if err != nil {
-			return nil, err
-		}
-		fields = append(fields, field.Bounds)
-	}
-	return fields, nil
 }
 
 // Zoom returns an enlarged picture of the part of a window between two corners.

@@ -156,6 +156,13 @@ func (t *tracker) guarded() bool {
 	return t.secrets.Any()
 }
 
+// legible reports whether such a field has been seen with text that a picture would show.
+func (t *tracker) legible() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.secrets.Legible()
+}
+
 // current returns the last snapshot if nothing has been reported since it began.
 func (t *tracker) current() *snapshot {
 	t.mu.Lock()

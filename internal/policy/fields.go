@@ -53,10 +53,16 @@ func containsAny(s string, parts []string) bool {
 
 // Secrets remembers a window's protected fields, so that one stays protected
 // after its "show" toggle. The zero value is empty. It needs the caller's lock.
-type Secrets struct{ known map[desktop.Ref]bool }
+type Secrets struct {
+	known   map[desktop.Ref]bool
+	legible bool
+}
 
 // Any reports whether the window has been seen to have a protected field.
 func (s *Secrets) Any() bool { return len(s.known) > 0 }
+
+// Legible reports whether one has been seen to hold more than the dots that stand for a password.
+func (s *Secrets) Legible() bool { return s.legible }
 
 // Scrub marks every protected field of a tree as [desktop.Password] and removes
 // its content. It returns those that are showing: no tree says reliably whether a
@@ -69,7 +75,7 @@ func (s *Secrets) Scrub(tree *desktop.Element) (showing []desktop.Ref) {
 		if s.known == nil {
 			s.known = map[desktop.Ref]bool{}
 		}
-		s.known[e.Ref] = true
+		s.known[e.Ref], s.legible = true, s.legible || strings.Trim(e.Value, "•●*") != ""
 		if !e.State.Has(desktop.Offscreen) {
 			showing = append(showing, e.Ref)
 		}

@@ -1,0 +1,49 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"image"
+	"time"
+
+	"deskhand/internal/desktop"
+)
+
+// catchUp is how long a page gets to tell where things have scrolled to, once it is asked.
+const catchUp = 100 * time.Millisecond
+
+// placeSecrets returns where the protected fields that are showing are.
+func (c *call) placeSecrets(ctx context.Context, w desktop.Window, s *snapshot) (map[desktop.Ref]image.Rectangle, error) {
+	fields := map[desktop.Ref]image.Rectangle{}
+	for _, ref := range s.secrets {
+		field, err := c.inspect(ctx, w, ref)
+		if errors.Is(err, desktop.StaleElement) || err == nil && field.Bounds.Empty() && !field.State.Has(desktop.Offscreen) {
+			return nil, desktop.Protected.Errorf("a password or card field is showing and cannot be painted over. Try again")
+		} else if err != nil {
+			return nil, err
+		}
+		fields[ref] = field.Bounds
+	}
+	return fields, nil
+}
+
+// followSecrets comes after a picture of a page is taken, whose tree may have been behind
+// a scroll. It stretches each field to where it is now, since the picture has it on the way.
+func (c *call) followSecrets(ctx context.Context, w desktop.Window, s *snapshot, fields map[desktop.Ref]image.Rectangle) error {
+	f, lags := c.Trees.(desktop.Flusher)
+	if !lags || !c.tracker(w).legible() || !s.web() {
+		return nil
+	}
+	if err := errors.Join(within(ctx, w, patience, func(ctx context.Context) error { f.Flush(ctx, w); return nil }), Pause(ctx, catchUp)); err != nil {
+		return err
+	}
+	s, err := c.read(ctx, w)
+	if err != nil {
+		return err
+	}
+	now, err := c.placeSecrets(ctx, w, s)
+	for ref, area := range now {
+		fields[ref] = fields[ref].Union(area)
+	}
+	return err
+}
