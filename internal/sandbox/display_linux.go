@@ -54,7 +54,7 @@ func (d *Desktop) startServer(ctx context.Context, k *keeper, size image.Point) 
 // has ended counts for nothing.
 func lockDisplay(number string, server int) {
 	lock := "/tmp/.X" + number + "-lock"
-	_ = os.Remove(lock) // It is stale, since the number was free.
+	_ = os.Remove(lock)                                                                       // It is stale, since the number was free.
 	if file, err := os.OpenFile(lock, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444); err == nil { //nolint:gosec // Every server must read it.
 		_, _ = fmt.Fprintf(file, "%10d\n", server)
 		_ = file.Close()
