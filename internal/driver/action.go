@@ -219,7 +219,7 @@ func (a *act) aim(ctx context.Context) (err error) {
 	if dialog, blocked := a.modalOver(a.Window); blocked {
 		return desktop.NotActionable.Errorf("a modal dialog keeps input from this window. Deal with it first:\n%s", a.describe(dialog))
 	}
-	if a.before, err = a.recall(ctx, a.Window); err != nil {
+	if a.before, err = a.recallWarily(ctx, a.Window); err != nil {
 		return err
 	}
 	a.latest = a.before

@@ -141,6 +141,7 @@ func (c *call) read(ctx context.Context, w desktop.Window) (*snapshot, error) {
 	if err := c.index(w, s.lines); err != nil {
 		return nil, err
 	}
+	c.notePrompt(s)
 	t := c.tracker(w)
 	t.mu.Lock()
 	t.last = s

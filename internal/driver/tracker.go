@@ -32,7 +32,8 @@ type tracker struct {
 	last     *snapshot
 	secrets  policy.Secrets
 	registry registry
-	frozen   bool // its app did not answer the last time
+	frozen   bool      // its app did not answer the last time
+	prompted time.Time // when a read last showed a browser's prompt
 }
 
 func (c *connection) tracker(w desktop.Window) *tracker {
