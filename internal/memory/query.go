@@ -85,7 +85,7 @@ func (q query) matches(text []rune) []match {
 	if len(q) == 0 {
 		return nil
 	}
-	var folded []byte
+	folded := make([]byte, 0, len(text))
 	starts := make([]int, len(text)+1) // where each rune begins in folded
 	for i, r := range text {
 		folded = fold(folded, string(r))

@@ -16,9 +16,15 @@ const (
 
 // A search walks the candidate blocks, newest first.
 type search struct {
+	*scanner
+	ahead lookahead
+	hits  hitList
+}
+
+// A scanner finds the screens of a block that a search is after. It serves one transaction.
+type scanner struct {
 	*scope
 	*matcher
-	hits hitList
 }
 
 // Search finds the newest entries that hold every word of text in their title,
@@ -38,7 +44,7 @@ func (v View) Search(ctx context.Context, text string, f Filter, limit int) (Res
 	if err != nil {
 		return Results{}, err
 	}
-	s := search{scope, newMatcher(q), hitList{view: v, query: q, limit: limit, Results: Results{Hits: []Hit{}}}}
+	s := search{scanner: &scanner{scope, newMatcher(q)}, hits: hitList{view: v, query: q, limit: limit, Results: Results{Hits: []Hit{}}}}
 	err = v.store.read(ctx, func(t *txn) error { return s.run(ctx, t, f) })
 	return s.hits.Results, err
 }
@@ -56,10 +62,16 @@ func (s *search) run(ctx context.Context, t *txn, f Filter) error {
 	if err != nil || len(newest) == 0 {
 		return err
 	}
+	s.ahead = newLookahead(0)
+	if len(s.query) > 1 { // Most candidates hold the words in different entries, which only a scan shows.
+		s.ahead = newLookahead(lookaheadBlocks)
+		defer s.ahead.help(ctx, &scanner{s.within(s.period, s.app), newMatcher(s.query)})()
+	}
 	if !newest[0].sealed {
-		if err := s.scan(ctx, t, newest[0]); err != nil || s.hits.More {
-			return err
-		}
+		s.ahead.push(newest[0])
+	}
+	if err := s.catchUp(ctx, t, s.ahead.depth); err != nil || s.hits.More {
+		return err
 	}
 	first, last := int64(0), newest[0].final
 	if f.Day != "" || f.Last != "" {
@@ -69,17 +81,37 @@ func (s *search) run(ctx context.Context, t *txn, f Filter) error {
 	}
 	var b block
 	var filter sql.RawBytes
-	return t.each(ctx, `SELECT id, final, bits FROM grams CROSS JOIN blocks ON id = grams.rowid CROSS JOIN sieves ON block = id
+	err = t.each(ctx, `SELECT id, final, bits FROM grams CROSS JOIN blocks ON id = grams.rowid CROSS JOIN sieves ON block = id
 		WHERE grams MATCH ? AND grams.rowid BETWEEN ? AND ? AND stop >= ? ORDER BY grams.rowid DESC`,
 		[]any{expression, first, last, s.period.from}, []any{&b.id, &b.final, &filter}, func() error {
-			if s.passing(sieve(filter)) != s.query.all() {
-				return nil
+			if s.passing(sieve(filter)) == s.query.all() {
+				s.ahead.push(b)
 			}
-			if err := s.scan(ctx, t, b); err != nil || !s.hits.More {
+			if err := s.catchUp(ctx, t, s.ahead.depth); err != nil || !s.hits.More {
 				return err
 			}
 			return errEnough
 		})
+	if err != nil {
+		return err
+	}
+	return s.catchUp(ctx, t, 0)
+}
+
+// catchUp makes hits of candidates until only so many are left, or there are hits enough.
+func (s *search) catchUp(ctx context.Context, t *txn, left int) error {
+	for len(s.ahead.queue) > left && !s.hits.More {
+		screens, err := s.ahead.pop(ctx, t, s.scanner)
+		if err != nil {
+			return err
+		}
+		for _, found := range screens {
+			if s.hits.add(found); s.hits.More {
+				break
+			}
+		}
+	}
+	return nil
 }
 
 // appGrams returns the grams of the apps in scope, and whether any app is not.
@@ -96,10 +128,11 @@ func (s *search) appGrams(ctx context.Context, t *txn) (grams []gram, narrowed b
 	return grams, narrowed, err
 }
 
-func (s *search) scan(ctx context.Context, t *txn, b block) error {
+// scan returns the screens newest first.
+func (s *scanner) scan(ctx context.Context, t *txn, b block) (screens []*screen, _ error) {
 	records, err := t.records(ctx, b.id, b.final)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, r := range slices.Backward(records) {
 		// Looking up an entry's app is worth it beforehand only if that rules out most.
@@ -114,23 +147,25 @@ func (s *search) scan(ctx context.Context, t *txn, b block) error {
 			ok, err = s.admits(ctx, t, r)
 		}
 		if ok {
-			err = s.collect(ctx, t, r)
+			var found *screen
+			found, err = s.screen(ctx, t, r)
+			screens = append(screens, found)
 		}
-		if err != nil || s.hits.More {
-			return err
+		if err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return screens, nil
 }
 
-func (s *search) collect(ctx context.Context, t *txn, r record) error {
+func (s *scanner) screen(ctx context.Context, t *txn, r record) (*screen, error) {
 	pieces, err := t.pieces(ctx, r.runs)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	words, err := s.wordsOf(ctx, t, r.runs)
-	if err == nil {
-		s.hits.add(newScreen(r, t.places[r.place].Place, pieces, words))
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return newScreen(r, t.places[r.place].Place, pieces, words), nil
 }

@@ -174,7 +174,7 @@ func (t *txn) eachRecord(ctx context.Context, clauses string, args []any, f func
 
 // records returns the entries from first to last.
 func (t *txn) records(ctx context.Context, first, last int64) ([]record, error) {
-	var all []record
+	all := make([]record, 0, min(max(last-first+1, 0), blockEntries))
 	err := t.eachRecord(ctx, `WHERE id BETWEEN ? AND ? ORDER BY id`, []any{first, last}, func(r record) error {
 		all = append(all, r)
 		return nil

@@ -32,7 +32,11 @@ type scope struct {
 func (v View) scope(f Filter) (*scope, error) {
 	p, err := f.period(v.now)
 	p.from = max(p.from, v.oldest)
-	return &scope{v, p, fold(nil, strings.TrimSpace(f.App)), map[int64]bool{}, map[int64]bool{}}, err
+	return v.within(p, fold(nil, strings.TrimSpace(f.App))), err
+}
+
+func (v View) within(p period, app []byte) *scope {
+	return &scope{v, p, app, map[int64]bool{}, map[int64]bool{}}
 }
 
 // inApp reports whether part, which is folded, occurs in p's app name or id.
