@@ -256,9 +256,7 @@ func poll(ctx context.Context, limit time.Duration, done func() bool) bool {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	for pause := 5 * time.Millisecond; !done(); pause = min(2*pause, 100*time.Millisecond) {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if desktop.Pause(ctx, pause) != nil {
 			return false
 		}
 	}

@@ -309,7 +309,7 @@ func (d *Display) Ping(ctx context.Context, w desktop.Window) error {
 	for n := 2 * d.steps.Swap(0); n > 0 && err == nil; n-- {
 		err = d.apps.Ping(ctx, w)
 		for n <= 2 && err == nil && running(w.PID) && time.Now().Before(limit) {
-			err = pause(ctx, time.Millisecond)
+			err = desktop.Pause(ctx, time.Millisecond)
 		}
 	}
 	return err
@@ -338,15 +338,4 @@ func (d *Display) Reserved(ctx context.Context, c desktop.Chord) (bool, error) {
 		return true, nil
 	}
 	return d.route.reserved(ctx, c)
-}
-
-// pause waits for something that no event tells of.
-func pause(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
 }

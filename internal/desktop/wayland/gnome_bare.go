@@ -183,7 +183,7 @@ const (
 
 // clearStage returns the stage once nothing covers all of it. No event tells of that.
 func (g *bareGNOME) clearStage(ctx context.Context) (s stage, err error) {
-	for limit := time.Now().Add(flashLimit); err == nil; err = pause(ctx, flashLimit/16) {
+	for limit := time.Now().Add(flashLimit); err == nil; err = desktop.Pause(ctx, flashLimit/16) {
 		if s, err = g.stage(ctx); err != nil || !slices.ContainsFunc(s.above, s.screen.In) || time.Now().After(limit) {
 			break
 		}

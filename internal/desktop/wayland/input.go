@@ -84,7 +84,7 @@ const plugDelay = 150 * time.Millisecond
 
 // awaitPlugging returns once p's app has asked for new devices, as far as can be known.
 func awaitPlugging(ctx context.Context, apps Apps, p pane) error {
-	if err := pause(ctx, plugDelay); err != nil {
+	if err := desktop.Pause(ctx, plugDelay); err != nil {
 		return err
 	}
 	// The first round trip follows the news, and the second the app's requests.
@@ -213,7 +213,7 @@ func (in *input) Pointer(ctx context.Context, events []desktop.PointerEvent) err
 		}
 		if e.Kind == desktop.Down && e.Count == 1 {
 			at, wait := in.d.clicks.Apart(e.At, e.Button, e.Slack)
-			if shift = at.Sub(e.At); pause(ctx, wait) != nil {
+			if shift = at.Sub(e.At); desktop.Pause(ctx, wait) != nil {
 				return ctx.Err()
 			}
 		}

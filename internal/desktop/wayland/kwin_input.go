@@ -160,7 +160,7 @@ func (d *kwinDevices) wheel(ctx context.Context, axis, sign int) error {
 	if !d.scrolled { // GTK 4 scrolls nothing for its first event from these devices.
 		const twoFrames = 35 * time.Millisecond // It merges the events of one frame.
 		d.scrolled = true
-		if err := cmp.Or(d.request(ctx, fakeAxis, axis, wire.Fixed(float64(sign)/256)), d.kwin.apps.Ping(ctx, d.target.Window), pause(ctx, twoFrames)); err != nil {
+		if err := cmp.Or(d.request(ctx, fakeAxis, axis, wire.Fixed(float64(sign)/256)), d.kwin.apps.Ping(ctx, d.target.Window), desktop.Pause(ctx, twoFrames)); err != nil {
 			return err
 		}
 	}

@@ -32,7 +32,7 @@ func (s *sway) capture(ctx context.Context, of *shot) (*image.RGBA, error) {
 	if l := s.missing(pictureProtocols...); l != nil {
 		return nil, l.refuse("picture")
 	}
-	if err := pause(ctx, s.unsettled()); err != nil {
+	if err := desktop.Pause(ctx, s.unsettled()); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(before.covers(p), p.area.In) {
@@ -262,7 +262,7 @@ func (s *sway) followDamage(ctx context.Context, o output, p pane, notify func(d
 	manager := s.conn.BindFirst(screencopy, 2, wire.New)
 	defer s.conn.Send(manager, destroyScreencopy)
 	// A frame that is asked for now would make a picture wait for the one after.
-	if pause(ctx, headStart) != nil {
+	if desktop.Pause(ctx, headStart) != nil {
 		return
 	}
 	for first := true; ; first = false {

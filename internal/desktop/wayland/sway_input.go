@@ -101,7 +101,7 @@ func (d *swayDevices) focused(ctx context.Context) (bool, error) {
 
 func (d *swayDevices) move(ctx context.Context, to image.Point) error {
 	if !d.moved {
-		if err := pause(ctx, d.sway.unsettled()); err != nil {
+		if err := desktop.Pause(ctx, d.sway.unsettled()); err != nil {
 			return err
 		}
 		if d.moved = true; d.mode == desktop.Foreground {

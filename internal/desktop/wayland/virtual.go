@@ -140,7 +140,7 @@ func (d *typist) learn(ctx context.Context, text []rune) (bool, error) {
 		return false, err
 	}
 	if d.slowToLearn {
-		if err := pause(ctx, time.Until(d.lastKey.Add(x11KeymapDelay))); err != nil {
+		if err := desktop.Pause(ctx, time.Until(d.lastKey.Add(x11KeymapDelay))); err != nil {
 			return false, err
 		}
 	}

@@ -200,7 +200,7 @@ func (d *wlrootsKeys) focused(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 	// The app may not have heard yet that it has the focus.
-	if err := pause(ctx, plugDelay); err != nil {
+	if err := desktop.Pause(ctx, plugDelay); err != nil {
 		return false, err
 	}
 	return isActive(ctx, d.apps, reported), ctx.Err()

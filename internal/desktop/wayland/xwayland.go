@@ -155,7 +155,7 @@ func (x *xwayland) inMenu(ctx context.Context, sc *scene, p pane, at image.Point
 			return true, err
 		}
 		if err == nil {
-			err = pause(ctx, time.Millisecond)
+			err = desktop.Pause(ctx, time.Millisecond)
 		}
 	}
 	return false, err

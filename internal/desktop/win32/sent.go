@@ -143,10 +143,8 @@ func (in *sentInput) Pointer(ctx context.Context, events []desktop.PointerEvent)
 		if e.Kind == desktop.Down && e.Count <= 1 {
 			apart, wait := in.clicks.Apart(at, e.Button, e.Slack.Add(in.h.Frame().Min))
 			in.shift = apart.Sub(at)
-			select {
-			case <-time.After(wait):
-			case <-ctx.Done():
-				return ctx.Err()
+			if err := desktop.Pause(ctx, wait); err != nil {
+				return err
 			}
 		}
 		if err := in.point(ctx, e, at.Add(in.shift)); err != nil {

@@ -10,6 +10,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"deskhand/internal/desktop"
 )
 
 const (
@@ -75,7 +77,7 @@ func runGuard(owner string) (status int) {
 		if err == nil && !alive[owner] {
 			return 0
 		}
-		if err != nil || sleep(ctx, 5*time.Millisecond) != nil {
+		if err != nil || desktop.Pause(ctx, 5*time.Millisecond) != nil {
 			return 1
 		}
 	}

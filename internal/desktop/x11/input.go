@@ -131,7 +131,7 @@ func (d *Display) awaitPause(ctx context.Context) error {
 			return desktop.BackgroundUnavailable.Errorf("the person is working in another window of the same app, " +
 				"which has one focus for both. Try again when they pause")
 		}
-		if err := sleep(ctx, pauseNeeded-idle); err != nil {
+		if err := desktop.Pause(ctx, pauseNeeded-idle); err != nil {
 			return err
 		}
 	}

@@ -38,11 +38,8 @@ type lease struct {
 // lease returns the lease of cl's app, with a seat.
 func (h *hands) lease(ctx context.Context, cl client) (*lease, error) {
 	app := h.c.clientOf(cl.id())
+	h.endIfReused(ctx, app, cl.PID)
 	l := h.leases[app]
-	if l != nil && l.pid != cl.PID { // The app has quit, and another has its number.
-		h.end(ctx, l)
-		l = nil
-	}
 	if l == nil {
 		l = &lease{app: app, pid: cl.PID, kit: toolkitOf(cl.PID)}
 		h.leases[app] = l
@@ -86,21 +83,18 @@ func (h *hands) freeSeat(ctx context.Context) (*seat, error) {
 
 // menus returns the app's open popups, tooltips aside.
 func (h *hands) menus(ctx context.Context, l *lease) ([]xproto.Window, error) {
-	layers, err := h.c.layers(ctx)
+	popups, err := h.popupsOf(ctx, l)
 	if err != nil {
 		return nil, err
 	}
 	var menus []xproto.Window
-	for _, layer := range layers {
-		if !h.c.isPopupOf(layer, l.window) {
-			continue
-		}
-		kind := h.c.named(layer.id, "_NET_WM_WINDOW_TYPE")
+	for _, popup := range popups {
+		kind := h.c.named(popup, "_NET_WM_WINDOW_TYPE")
 		if err := h.c.sync(ctx); err != nil {
 			return nil, err
 		}
 		if !h.c.isPassive(first[xproto.Atom](kind)) {
-			menus = append(menus, layer.id)
+			menus = append(menus, popup)
 		}
 	}
 	return menus, nil
@@ -242,9 +236,16 @@ func (h *hands) endDeparted(ctx context.Context, windows []xproto.Window) {
 		return
 	}
 	for l, pid := range pids {
-		if now := pid(); now != 0 && now != l.pid {
-			h.end(ctx, l)
+		if now := pid(); now != 0 { // A window that has closed shows nothing.
+			h.endIfReused(ctx, l.app, now)
 		}
+	}
+}
+
+// endIfReused ends the lease of an app that has quit, if process pid has its number now.
+func (h *hands) endIfReused(ctx context.Context, app uint32, pid int) {
+	if l := h.leases[app]; l != nil && l.pid != pid {
+		h.end(ctx, l)
 	}
 }
 

@@ -101,12 +101,12 @@ func (c *conn) awaitRest(ctx context.Context, pid int, least time.Duration) erro
 			return nil
 		case state == 'S':
 			before = switches
-			if err := sleep(ctx, least); err != nil {
+			if err := desktop.Pause(ctx, least); err != nil {
 				return err
 			}
 		default:
 			before = nil
-			if err := sleep(ctx, pause); err != nil {
+			if err := desktop.Pause(ctx, pause); err != nil {
 				return err
 			}
 		}
@@ -123,13 +123,4 @@ func schedulerState(pid int) (state byte, switches []byte) {
 	}
 	_, switches, _ = bytes.Cut(rest, []byte("\nvoluntary_ctxt_switches"))
 	return rest[0], append([]byte{'S'}, switches...)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -62,7 +62,7 @@ func (in *input) keepApart(ctx context.Context, e desktop.PointerEvent) error {
 	in.detours[e.At] = at.Sub(origin)
 	in.h.mu.Unlock()
 	if wait > 0 {
-		return sleep(ctx, wait)
+		return desktop.Pause(ctx, wait)
 	}
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"deskhand/internal/desktop"
+
 	"github.com/jezek/xgb/xproto"
 )
 
@@ -93,7 +95,7 @@ func (g *gate) raiseShield(ctx context.Context) {
 		if state, err := g.c.pointerIn(ctx, g.c.root, person.pointer); err == nil && state.pressed {
 			wait = shieldPulse
 		}
-		if wait <= 0 || sleep(ctx, wait) != nil {
+		if wait <= 0 || desktop.Pause(ctx, wait) != nil {
 			break
 		}
 	}

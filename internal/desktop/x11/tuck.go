@@ -16,7 +16,7 @@ func (h *hands) tuck(ctx context.Context, l *lease) {
 		return
 	}
 	below := lineage[len(lineage)-1]
-	menus := h.popupsOf(ctx, l)
+	menus, _ := h.popupsOf(ctx, l) // What cannot be read is not open.
 	for _, w := range menus {
 		h.c.stack(w, xproto.StackModeAbove, below)
 		below = w
@@ -29,19 +29,20 @@ func (h *hands) untuck(ctx context.Context, l *lease) {
 	if !l.tucked {
 		return
 	}
-	for _, w := range h.popupsOf(ctx, l) {
+	menus, _ := h.popupsOf(ctx, l) // What cannot be read is not open.
+	for _, w := range menus {
 		xproto.ConfigureWindow(h.c.x, w, xproto.ConfigWindowStackMode, []uint32{xproto.StackModeAbove})
 	}
 	l.tucked = false
 }
 
 // popupsOf returns an app's menus and tooltips from back to front.
-func (h *hands) popupsOf(ctx context.Context, l *lease) (popups []xproto.Window) {
-	layers, _ := h.c.layers(ctx) // What cannot be read is not open.
+func (h *hands) popupsOf(ctx context.Context, l *lease) (popups []xproto.Window, _ error) {
+	layers, err := h.c.layers(ctx)
 	for _, layer := range layers {
 		if h.c.isPopupOf(layer, l.window) {
 			popups = append(popups, layer.id)
 		}
 	}
-	return popups
+	return popups, err
 }

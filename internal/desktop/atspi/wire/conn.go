@@ -15,6 +15,8 @@ import (
 	"net"
 	"runtime"
 	"sync"
+
+	"deskhand/internal/notify"
 )
 
 // ErrClosed is the error of a call whose connection ended.
@@ -35,7 +37,7 @@ type Signal struct {
 type Conn struct {
 	socket   net.Conn
 	onSignal func(Signal)
-	queued   chan struct{} // tells the writer that out has grown
+	queued   notify.Alarm // tells the writer that out has grown
 	done     chan struct{}
 	loops    sync.WaitGroup
 
@@ -48,7 +50,7 @@ type Conn struct {
 func newConn(socket net.Conn, in *bufio.Reader, onSignal func(Signal), pending map[uint32]*Call) *Conn {
 	c := &Conn{
 		socket: socket, onSignal: onSignal,
-		queued: make(chan struct{}, 1), done: make(chan struct{}), pending: pending,
+		queued: notify.NewAlarm(), done: make(chan struct{}), pending: pending,
 	}
 	c.loops.Go(func() { c.readLoop(in) })
 	c.loops.Go(c.writeLoop)
@@ -98,10 +100,7 @@ func (c *Conn) Start(dest, path string, m Method, args ...any) *Call {
 	}
 	c.out = out
 	c.pending[c.serial] = call
-	select {
-	case c.queued <- struct{}{}:
-	default:
-	}
+	c.queued.Ring()
 	return call
 }
 
