@@ -4,7 +4,8 @@
 #   deps.sh LIST...
 #
 # A line of a list is a Debian package. Programs may follow it: the package is
-# then not needed if one of them is on PATH.
+# then not needed if one of them is on PATH. The lists bench and long also
+# bring Electron, where that can be had.
 set -eu
 
 say() { echo "deps.sh: $*" >&2; }
@@ -27,6 +28,10 @@ as_root() {
     exit 1
   fi
 }
+
+case " $* " in
+*" bench "* | *" long "*) "$(dirname "$0")/electron.sh" || say "going on without Electron" ;;
+esac
 
 if ! command -v dpkg-query >/dev/null; then
   say "this is not Debian or Ubuntu: see scripts/packages/ for what to install"

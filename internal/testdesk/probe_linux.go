@@ -106,6 +106,8 @@ func (d *Desk) probe(toolkit Toolkit, kind string, opts ProbeOptions) *Probe {
 		command := d.chromium
 		if toolkit == Firefox {
 			command = d.firefox
+		} else if toolkit == Electron {
+			command = d.ElectronCommand
 		}
 		cmd := command(p.link.serve(d.tb, title, rows), nil)
 		cmd.Env = append(cmd.Env, opts.Env...)
@@ -123,7 +125,9 @@ func (d *Desk) probe(toolkit Toolkit, kind string, opts ProbeOptions) *Probe {
 	return p
 }
 
-func (p *Probe) inBrowser() bool { return p.Toolkit == Chromium || p.Toolkit == Firefox }
+func (p *Probe) inBrowser() bool {
+	return p.Toolkit == Chromium || p.Toolkit == Firefox || p.Toolkit == Electron
+}
 
 func (p *Probe) awaitLayout() {
 	p.desk.tb.Helper()
