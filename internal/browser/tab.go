@@ -22,7 +22,7 @@ const (
 )
 
 // ErrNoDevTools says that a window's app has no DevTools connection.
-var ErrNoDevTools = errors.New("this app has no DevTools connection. To get one, use a Chromium browser or an Electron app started by launch_app")
+var ErrNoDevTools = errors.New("this app has no DevTools connection. To get one, start a Chromium browser by launch_app, or an Electron app by launch_app with any electron_debugging_port")
 
 // A turn lets one caller at a time use the pipes, which have one reader each.
 type turn struct {

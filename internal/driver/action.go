@@ -84,6 +84,10 @@ func (d *Driver) do(ctx context.Context, client *Client, r Request, batch *Batch
 		if batch == nil {
 			batch = new(Batch)
 		}
+		switch r.Action.(type) {
+		case SetValue, Type:
+			a.on.field = true
+		}
 		if r.WindowID == 0 {
 			r.WindowID, _ = c.windowWith(r.On.Index)
 		}

@@ -74,7 +74,11 @@ func (c *call) report(ctx context.Context, b *Batch, latest *snapshot) (Report, 
 		if _, known := windowByID(was, w.ID); known || slices.ContainsFunc(b.windows[:i], func(o desktop.Window) bool { return o.PID == w.PID }) {
 			continue
 		}
-		was, now = append(was, b.touched[i].family...), append(now, c.family(w)...)
+		family := b.touched[i].family
+		if _, owned := windowByID(was, w.Owner); owned { // It is not among its owner's old windows, so the batch opened it.
+			family = slices.DeleteFunc(slices.Clone(family), func(o desktop.Window) bool { return o.ID == w.ID })
+		}
+		was, now = union(was, family), union(now, c.family(w))
 	}
 	var report, arrivals Report
 	for _, w := range was {
@@ -100,6 +104,17 @@ func (c *call) report(ctx context.Context, b *Batch, latest *snapshot) (Report, 
 		}
 	}
 	return append(report, arrivals...), ctx.Err()
+}
+
+// union adds those of more that windows lacks. A plug-in's dialog and its owner are
+// in the families of two processes.
+func union(windows, more []desktop.Window) []desktop.Window {
+	for _, w := range more {
+		if _, known := windowByID(windows, w.ID); !known {
+			windows = append(windows, w)
+		}
+	}
+	return windows
 }
 
 // section reads a window that is new, was acted on, or owned a dialog that was.

@@ -33,6 +33,8 @@ type Locator struct {
 	Nth, Of int
 
 	Pixel *Pixel
+
+	field bool // the action enters a value, so a field wins over anything else of its name
 }
 
 // ByName reports whether the element is named by role and name.
@@ -56,10 +58,17 @@ func (l Locator) String() string {
 }
 
 func (l Locator) find(lines []outline.Line) []outline.Line {
-	found := slices.DeleteFunc(outline.Find(lines, l.Role, l.Name), func(m outline.Line) bool {
+	unmeant := func(m outline.Line) bool {
 		inClosedMenu := m.Role == desktop.MenuItem && m.State.Has(desktop.Offscreen)
 		return inClosedMenu && l.Role != desktop.MenuItem || l.Row != "" && m.RowLabel() != l.Row
-	})
+	}
+	var found []outline.Line
+	if l.field && l.Role == "" {
+		found = slices.DeleteFunc(outline.FindField(lines, l.Name), unmeant)
+	}
+	if len(found) == 0 {
+		found = slices.DeleteFunc(outline.Find(lines, l.Role, l.Name), unmeant)
+	}
 	if l.Nth > 0 && (len(found) != l.Of || l.Nth > l.Of) {
 		return nil
 	} else if l.Nth > 0 {
@@ -115,7 +124,7 @@ func (a *act) byName(ctx context.Context) (outline.Line, error) {
 	case len(found) == 0:
 		return outline.Line{}, a.missing(a.latest, a.on)
 	case len(found) > 1:
-		return outline.Line{}, desktop.InvalidArguments.Errorf("%d elements are %s. Give the element_index of one:\n%s", len(found), a.on, candidates(found))
+		return outline.Line{}, desktop.InvalidArguments.Errorf("there are %d matches for %s. Give the element_index of one:\n%s", len(found), a.on, candidates(found))
 	}
 	return a.verify(ctx, a.Window, entryOf(found[0]))
 }

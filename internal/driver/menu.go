@@ -18,6 +18,13 @@ func (m Menu) run(ctx context.Context, a *act) error {
 	if a.before.tree == nil {
 		return a.before.noTree
 	}
+	if titles := menuButtons(a.before); len(titles) > 0 {
+		if found := outline.Find(titles, "", m.Path[0]); len(found) > 0 {
+			return a.walkMenus(ctx, found[0], m.Path[1:])
+		} else if !slices.ContainsFunc(outline.Find(a.before.lines, desktop.Button, m.Path[0]), opensMenu) {
+			return noItem(m.Path[0], titles)
+		}
+	}
 	if titles := outline.Find(a.before.lines, "", m.Path[0]); len(m.Path) > 1 && len(titles) == 1 && titles[0].Role == desktop.Button && !titles[0].InDocument &&
 		opensMenu(titles[0]) {
 		return a.walkMenus(ctx, titles[0], m.Path[1:])
@@ -55,6 +62,22 @@ func (m Menu) run(ctx context.Context, a *act) error {
 		return err
 	}
 	return a.actOn(ctx, item.Element, desktop.Press, "")
+}
+
+// menuButtons returns the titles of the window's own menu bar if they are buttons,
+// as in an Electron app. Their menus exist only while they are open.
+func menuButtons(s *snapshot) []outline.Line {
+	for e := range s.tree.All() {
+		if e.Role != desktop.MenuBar {
+			continue
+		}
+		titles := slices.DeleteFunc(slices.Clone(s.lines), func(l outline.Line) bool { return l.More != 0 || !l.Indexed || !contains(e, l.Ref) })
+		if len(titles) > 0 && !titles[0].InDocument && titles[0].Role == desktop.Button && !slices.ContainsFunc(titles, isMenuItem) {
+			return titles
+		}
+		break
+	}
+	return nil
 }
 
 // opensMenu reports whether a button says that it drops a menu down. Any other must

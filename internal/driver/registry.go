@@ -121,6 +121,9 @@ func (c *call) byIndex(ctx context.Context, w desktop.Window, index int) (outlin
 }
 
 func stale(index int) error {
+	if index == 0 { // It was found by name, and has none.
+		return desktop.StaleElement.Errorf("the element has just changed or gone. Call get_window_state to see what is there now")
+	}
 	return desktop.StaleElement.Errorf("element %d has changed, is gone, or was never given. Call get_window_state for current indexes", index)
 }
 

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -31,21 +32,23 @@ type Sighting struct {
 	Report Report // empty within a [Batch]
 }
 
-// Wait returns once cond holds, and is [desktop.NotFound] if it does not in time.
-// batch may be nil.
+// Wait returns once cond holds, and is [desktop.NotFound] if it does not in time; the
+// report then tells what happened instead. batch may be nil.
 func (d *Driver) Wait(ctx context.Context, client *Client, batch *Batch, cond Condition) (seen Sighting, err error) {
 	err = d.enter(ctx, client, func(ctx context.Context, c *call) error {
 		w := waiter{call: c, Condition: cond, batch: batch, held: map[desktop.WindowID]func(){}}
 		if batch == nil {
 			w.batch = new(Batch)
 		}
-		if err := w.wait(ctx); err != nil {
+		err := w.wait(ctx)
+		if err != nil && !errors.Is(err, desktop.NotFound) {
 			return err
 		}
+		var unreported error
 		if seen = w.seen; batch == nil {
-			seen.Report, err = c.report(ctx, w.batch, w.latest)
+			seen.Report, unreported = c.report(ctx, w.batch, w.latest)
 		}
-		return err
+		return cmp.Or(err, unreported)
 	})
 	return seen, err
 }
@@ -58,6 +61,7 @@ type waiter struct {
 	held   map[desktop.WindowID]func() // what stops watching each window
 	seen   Sighting
 	latest *snapshot // read by the last look, if that read any
+	unread error     // why the last look saw nothing, if that may pass
 }
 
 // pollFloor spaces the reads of a window that never stops changing, and is how
@@ -83,10 +87,11 @@ func (w *waiter) wait(ctx context.Context) error {
 		}
 		if last = time.Now(); len(w.Watchers) == 0 {
 			defer w.events.notify(desktop.TreeChanged)
-		} else if w.PartialEvents {
-			defer recheck.Reset(pollPartial)
 		}
 		present, err := w.present(ctx)
+		if w.PartialEvents || w.unread != nil {
+			recheck.Reset(pollPartial)
+		}
 		if errors.Is(err, desktop.NotResponding) { // Being busy is often what the agent is waiting out.
 			w.events.notify(desktop.TreeChanged)
 			return false, nil
@@ -95,6 +100,8 @@ func (w *waiter) wait(ctx context.Context) error {
 	})
 	if err != nil || met {
 		return err
+	} else if w.unread != nil {
+		return w.unread
 	}
 	state := "did not appear"
 	if w.Gone {
@@ -111,27 +118,43 @@ func (w *waiter) keepWatching(ctx context.Context, window desktop.Window) {
 	}
 	stops := watch(ctx, w.Watchers, window, w.events.notify)
 	if window.ID != 0 {
-		stops = append(stops, w.tracker(window).hold(ctx, window))
+		t := w.tracker(window)
+		stops = append(stops, t.hold(ctx, window), func() {
+			if _, open := windowByID(w.windows, window.ID); !open {
+				t.unwatch()
+			}
+		})
 	}
 	w.held[window.ID] = all(stops...)
 }
 
 func (w *waiter) present(ctx context.Context) (bool, error) {
-	w.seen, w.latest = Sighting{}, nil
+	w.seen, w.latest, w.unread = Sighting{}, nil, nil
 	if w.Title != "" {
 		return w.titled(ctx)
 	}
 	origin, err := w.batch.resolve(ctx, w.call, w.Target)
-	if w.Gone && errors.Is(err, desktop.WindowGone) {
+	windows := append([]desktop.Window{origin}, w.dialogsOf(origin)...)
+	switch gone := errors.Is(err, desktop.WindowGone); {
+	case gone && w.Gone:
 		return false, nil
-	} else if err != nil {
+	case gone:
+		var expected bool
+		if windows, expected = w.successors(); !expected {
+			return false, err
+		} else if len(windows) == 0 {
+			w.unread = err
+		}
+	case errors.Is(err, desktop.NotFound) && !w.Gone && len(w.batch.windows) > 0 && w.runs(w.PID):
+		w.unread = err // The process is between two windows.
+		return false, nil
+	case err != nil:
 		return false, err
-	}
-	if w.Text == "" && w.On == (Locator{}) {
+	case w.Text == "" && w.On == (Locator{}):
 		w.seen.Window = origin
 		return true, nil
 	}
-	for _, window := range append([]desktop.Window{origin}, w.dialogsOf(origin)...) {
+	for _, window := range windows {
 		if w.rules.Read(window) != nil {
 			continue
 		}
@@ -146,6 +169,25 @@ func (w *waiter) present(ctx context.Context) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// successors returns the windows that an app has opened in place of the target, as one
+// does after its splash screen or start dialog, and whether there is or may yet be one.
+func (w *waiter) successors() (windows []desktop.Window, expected bool) {
+	i := slices.IndexFunc(w.batch.windows, func(o desktop.Window) bool { return o.ID == w.WindowID })
+	if i < 0 || w.On.Index != 0 || w.batch.windows[i].PID == 0 {
+		return nil, false
+	}
+	pid := w.batch.windows[i].PID
+	own := w.windowsThat(func(o desktop.Window) bool { return o.PID == pid })
+	if len(own) == 0 {
+		return nil, w.runs(pid)
+	}
+	windows = slices.DeleteFunc(own, func(o desktop.Window) bool {
+		_, old := windowByID(w.batch.touched[i].family, o.ID)
+		return old
+	})
+	return windows, len(windows) > 0
 }
 
 func (w *waiter) titled(ctx context.Context) (bool, error) {
@@ -171,7 +213,11 @@ func (w *waiter) matches(ctx context.Context, window desktop.Window) ([]outline.
 		return nil, err
 	}
 	if s.tree == nil && window.Owner == 0 {
-		return nil, s.noTree
+		if w.Gone || !slices.ContainsFunc(w.batch.touched, func(v viewed) bool { return len(v.lines) > 0 }) {
+			return nil, s.noTree
+		}
+		w.unread = s.noTree // A tree goes before its window does, and comes after it.
+		return nil, nil
 	}
 	w.batch.touch(w.call, s)
 	w.latest = s

@@ -94,7 +94,33 @@ func (b *builder) add(e *desktop.Element, at place) {
 	b.lines[start].leaf = len(b.lines) == start+1
 	if line.Label == "" && e.Value == "" {
 		b.foldNameless(start)
+	} else {
+		b.foldTwin(start)
 	}
+}
+
+// foldTwin makes one line of a control that only wraps another of the same name, as
+// the tabs of many web apps do. The inner one stays, since a click on it reaches both,
+// unless the outer one has more to tell.
+func (b *builder) foldTwin(start int) {
+	outer, inside := b.lines[start], b.lines[start+1:]
+	if len(inside) == 0 || outer.Role != desktop.Tab && outer.Role != desktop.Button && outer.Role != desktop.Link {
+		return
+	}
+	inner := inside[0]
+	if inner.More != 0 || inner.Role != outer.Role || inner.Label != outer.Label || inner.Value != outer.Value || len(Inside(inside, 0)) != len(inside)-1 {
+		return
+	}
+	for i := range inside {
+		inside[i].Depth--
+	}
+	if stateText(outer.State&^inner.State) == "" {
+		inside[0].parent = outer.parent
+	} else {
+		outer.leaf = inner.leaf
+		inside[0] = outer
+	}
+	b.lines = slices.Delete(b.lines, start, start+1)
 }
 
 // visible removes the marks that apps put into labels to steer their layout. One

@@ -1,8 +1,11 @@
 package outline
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 
 	"deskhand/internal/desktop"
 )
@@ -72,20 +75,57 @@ func Plain(label string) string {
 	return label
 }
 
+// hint matches what apps put behind a command's name: its shortcut, or the arrow of a submenu.
+var hint = sync.OnceValue(func() *regexp.Regexp {
+	const chord = `((ctrl|strg|alt|shift|super|meta|cmd)\+)+\S+|f\d\d?`
+	return regexp.MustCompile(` (` + chord + `|\((` + chord + `|[a-z*%])\)|[❯›▸▶])$`)
+})
+
+// bare is [Plain] for a control, without the glyphs of an icon font and without a [hint].
+func bare(l Line) string {
+	switch l.Role {
+	case desktop.Button, desktop.MenuItem, desktop.Radio, desktop.Checkbox, desktop.Tab, desktop.Link:
+	default:
+		return ""
+	}
+	label := Plain(strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Co, r) {
+			return ' '
+		}
+		return r
+	}, l.Label))
+	if l.InDocument && l.Role != desktop.MenuItem { // On a page, "Plan (B)" is no plan with a shortcut.
+		return label
+	}
+	return Plain(hint().ReplaceAllString(label, ""))
+}
+
 // Find returns the lines with this role and name; either may be empty. The name
-// matches exactly, or failing that as [Plain] has it, or failing that as the text
-// in front of a nameless control. A part of a name never matches, since
+// matches exactly, or failing that as [Plain] has it, as the text in front of a
+// nameless control, or without its shortcut. A part of a name never matches, since
 // "Save" must not find "Don't Save". Controls win over static text.
 func Find(lines []Line, role desktop.Role, name string) []Line {
+	return find(lines, name, func(i int) bool { return lines[i].Role == role || role == "" && !labelsNext(lines, i) })
+}
+
+// FindField is [Find] among the lines that take text or a value.
+func FindField(lines []Line, name string) []Line {
+	return find(lines, name, func(i int) bool {
+		return isField(lines[i].Role) || lines[i].Role.Toggle() || lines[i].State.Has(desktop.Editable)
+	})
+}
+
+func find(lines []Line, name string, eligible func(i int) bool) []Line {
 	plain := Plain(name)
 	for _, named := range []func(i int) bool{
 		func(i int) bool { return name == "" || lines[i].Label == name },
 		func(i int) bool { return Plain(lines[i].Label) == plain },
 		func(i int) bool { return i > 0 && labelsNext(lines, i-1) && Plain(lines[i-1].Label) == plain },
+		func(i int) bool { return plain != "" && bare(lines[i]) == plain },
 	} {
 		var found []Line
 		for i, l := range lines {
-			if l.More == 0 && (role == "" || l.Role == role) && named(i) && (role != "" || !labelsNext(lines, i)) {
+			if l.More == 0 && eligible(i) && named(i) {
 				found = append(found, l)
 			}
 		}

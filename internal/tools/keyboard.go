@@ -90,7 +90,7 @@ func (a hotkey) request() (driver.Request, error) {
 type setValue struct {
 	delivery
 	element
-	Value string `json:"value" arg:"required" help:"At most 20,000 characters."`
+	Value scalar `json:"value" arg:"required" help:"At most 20,000 characters."`
 }
 
 func (a setValue) request() (driver.Request, error) {
@@ -98,7 +98,7 @@ func (a setValue) request() (driver.Request, error) {
 	if on.Index == 0 && !on.ByName() {
 		err = desktop.InvalidArguments.Errorf("no element is named. Give element_index, or role and name")
 	}
-	value, textErr := typeable(a.Value, maxTyped)
+	value, textErr := typeable(string(a.Value), maxTyped)
 	return a.to(on, driver.SetValue{Value: value}), errors.Join(err, textErr)
 }
 

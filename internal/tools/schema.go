@@ -111,6 +111,18 @@ func schemaOf(t reflect.Type, whole bool) *jsonschema.Schema {
 	return s
 }
 
+// A scalar is a string that may also come as a number, true or false, which is how a
+// model writes a slider's or a check box's value.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(raw []byte) error {
+	if len(raw) > 0 && !strings.ContainsRune(`"[{`, rune(raw[0])) {
+		*s = scalar(raw)
+		return nil
+	}
+	return json.Unmarshal(raw, (*string)(s))
+}
+
 // given is a call's arguments by name.
 type given map[string]json.RawMessage
 
@@ -189,9 +201,9 @@ func takes(fields []field) string {
 
 // set stores a JSON value, and reports whether the field allows it.
 func (f field) set(v reflect.Value, raw json.RawMessage) bool {
-	// JSON has one kind of number, so 3.0 is an integer too.
+	// JSON has one kind of number, so 3.0 is an integer too. As text, 12.00 stays as it is written.
 	var n float64
-	if json.Unmarshal(raw, &n) == nil && n == math.Trunc(n) && math.Abs(n) < 1<<53 {
+	if json.Unmarshal(raw, &n) == nil && typeSchema(f.Type).Type != "string" && n == math.Trunc(n) && math.Abs(n) < 1<<53 {
 		raw = strconv.AppendInt(nil, int64(n), 10)
 	}
 	if json.Unmarshal(raw, v.Addr().Interface()) != nil {

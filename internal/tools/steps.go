@@ -31,7 +31,7 @@ func stepTools() []*tool {
 type waitFor struct {
 	target
 	element
-	Value     *string `json:"value" help:"What the element must hold."`
+	Value     *scalar `json:"value" help:"What the element must hold."`
 	Text      string  `json:"text" help:"A part of any label or value, in any letter case."`
 	Title     string  `json:"title" help:"A part of a window's title, in any letter case."`
 	Gone      bool    `json:"gone" doc:"Wait for it to go instead."`
@@ -51,7 +51,7 @@ func (a waitFor) condition() (driver.Condition, error) {
 		err = desktop.InvalidArguments.Errorf("there is nothing to wait for. Give text, an element or title")
 	}
 	timeout := milliseconds(min(*cmp.Or(a.TimeoutMS, new(10_000)), maxWaitMS))
-	return driver.Condition{Target: a.window(), On: on, Value: a.Value, Text: a.Text, Title: a.Title, Gone: a.Gone, Timeout: timeout}, err
+	return driver.Condition{Target: a.window(), On: on, Value: (*string)(a.Value), Text: a.Text, Title: a.Title, Gone: a.Gone, Timeout: timeout}, err
 }
 
 func (a waitFor) validate() error {
@@ -71,7 +71,10 @@ func (a waitFor) wait(ctx context.Context, c *call, batch *driver.Batch) (string
 	}
 	start := time.Now()
 	seen, err := c.driver.Wait(ctx, c.who, batch, cond)
-	if err != nil {
+	if err != nil && len(seen.Report) > 0 {
+		r := desktop.AsRefusal(err)
+		return "", r.Code.Errorf("%w. What changed instead:\n%s", r.Cause, c.report(seen.Report, a.WindowID))
+	} else if err != nil {
 		return "", err
 	}
 	c.record.Window = seen.Window

@@ -1,6 +1,7 @@
 package atspi_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -108,7 +109,11 @@ func TestThunarListsAndSelectsFiles(t *testing.T) {
 	app := desk.Thunar(dir)
 	s := open(t, desk, app.ID)
 	lacks(t, s.shows("300 files", `text "file001.txt"`, "240 more"), "file200")
-	lacks(t, s.await(query("file28"), `text "file280.txt"`), "file001")
+	found := s.await(query("file28"), `text "file280.txt"`)
+	lacks(t, found, "file001")
+	if _, err := s.client.Inspect(t.Context(), s.window(), first(found, `text "file280.txt"`).Ref); !errors.Is(err, desktop.NotActionable) {
+		t.Errorf("a name from the disk has no place to click, yet aiming at it gave %v", err)
+	}
 	app.Activate()
 	desk.Person().Press(testdesk.KeyCtrl, '2')
 	lacks(t, s.shows(`cell "file001.txt"`, `columnheader "Name"`, " after="), "file200", "on disk")

@@ -2,7 +2,9 @@ package atspi
 
 import (
 	"context"
+	"image"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"deskhand/internal/desktop"
@@ -13,11 +15,21 @@ const maxLeaves = 32
 
 // joinLeaves makes one element of neighbouring runs of text, which differ only in
 // style, and drops those that are blank.
-func joinLeaves(kids []kid) []*desktop.Element {
+func joinLeaves(ctx context.Context, kids []kid) []*desktop.Element {
+	unspaced := make([]bool, len(kids)) // No space stands between this run and the one before.
+	for i := 1; i < len(kids); i++ {
+		if unspaced[i] = kids[i-1].leaf && kids[i-1].joins(kids[i], 1) && abut(kids[i-1].element.Name, kids[i].element.Name); unspaced[i] {
+			kids[i-1].expect(askExtents)
+			kids[i].expect(askExtents)
+		}
+	}
 	var elements []*desktop.Element
 	for i := 0; i < len(kids); {
 		first, n := kids[i], 1
 		for first.leaf && n < maxLeaves && i+n < len(kids) && first.joins(kids[i+n], n) {
+			if unspaced[i+n] && apart(kids[i+n-1].area(ctx), kids[i+n].area(ctx)) {
+				break
+			}
 			first.element.Name += kids[i+n].element.Name
 			n++
 		}
@@ -39,6 +51,17 @@ func joinLeaves(kids []kid) []*desktop.Element {
 func (k kid) joins(next kid, n int) bool {
 	return next.leaf && k.index >= 0 && next.index == k.index+n && next.element.State == k.element.State &&
 		!k.element.State.Has(desktop.Partial)
+}
+
+func abut(before, after string) bool {
+	return before != "" && after != "" && strings.TrimRightFunc(before, unicode.IsSpace) == before && strings.TrimLeftFunc(after, unicode.IsSpace) == after
+}
+
+// apart reports whether a page's style sets two runs off from each other, so that a
+// person reads "12" and "30" where the text alone gives "1230".
+func apart(a, b image.Rectangle) bool {
+	const rounding = 2
+	return !a.Empty() && !b.Empty() && !a.Inset(-rounding).Overlaps(b)
 }
 
 // hasRuns reports whether n's own text lies around its children.

@@ -163,6 +163,8 @@ func (n *node) inspectPart(ctx context.Context, t target) (*desktop.Element, err
 		}
 	case t.part == muteMenu && n.muteMenu() != nil:
 		return n.muteMenu(), nil
+	case t.part == fileName:
+		return nil, desktop.NotActionable.Errorf("this view does not expose its files. Select one by type_text with its name and no element, or list them with ctrl+2")
 	case t.part == sheetRow && n.isSheet():
 		return e, nil
 	case t.part == sheetCell && n.isSheet() && n.holds(ctx, cell{n.address, t.args[0], t.args[1]}):

@@ -28,6 +28,15 @@ func TestPageIsWholeAtTheFirstRead(t *testing.T) { readsPageAtOnce(t, (*testdesk
 
 func TestLongPageCostsWhatIsInView(t *testing.T) { readsLongPage(t, (*testdesk.Desk).Chromium) }
 
+func TestTextsThatStyleSetsApartAreNotJoined(t *testing.T) {
+	desk := testdesk.Start(t)
+	app := desk.Chromium(desk.Serve(`<p><span style="margin-right:1em">12</span><span>30</span><p>un<b>believ</b>able`))
+	root := open(t, desk, app.ID).shows(`text "unbelievable"`)
+	if text := render(root); !strings.Contains(text, "text \"12\"\ntext \"30\"") {
+		t.Errorf("the page reads:\n%s", text)
+	}
+}
+
 func readsPageAtOnce(t *testing.T, launch browser) {
 	desk := testdesk.Start(t)
 	url := desk.Serve(article)

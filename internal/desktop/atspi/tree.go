@@ -266,7 +266,7 @@ func (r *reader) readChildren(ctx context.Context, n *node, e *desktop.Element) 
 	if n.hasRuns(ctx, e.Role) {
 		e.Children = n.interleave(ctx, kids, r.whole)
 	} else {
-		e.Children = joinLeaves(kids)
+		e.Children = joinLeaves(ctx, kids)
 	}
 	if n.quirks.innerNames && e.Role == desktop.Group && !e.State.Has(desktop.Focusable) && hasContent(e) {
 		e.Name = ""
