@@ -4,17 +4,21 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"image"
 	"image/color"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/freedesktop"
 )
 
 func TestAKeymapReadsBackAsItWasWritten(t *testing.T) {
@@ -62,10 +66,10 @@ func TestALayoutIsReadGroupByGroup(t *testing.T) {
 func TestSwaysBindingsAreFoundThroughVariablesBlocksAndIncludes(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
-		"config": "set $mod Mod1\r\nset $modifier Control\nset $left h\n# bindsym $mod+x kill\ninclude more*\ninclude config\n" +
+		"config": "set $mod Mod1\r\nset $modifier Control\n# bindsym $mod+x kill\ninclude more*\ninclude config\n" +
 			"bindsym --release $mod+Shift+$left move left\nmode \"resize\" {\n  bindsym Escape mode default\n}\n" +
 			"bindsym --to-code {\n  $modifier+Next workspace next\n}\nbindcode $mod+\\\n38 exec a\n",
-		"more.conf": "bindsym $mod+exclam exec b\nbindsym XF86AudioMute exec c",
+		"more.conf": "set $left h\nbindsym $mod+exclam exec b\nbindsym XF86AudioMute exec c",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -77,8 +81,27 @@ func TestSwaysBindingsAreFoundThroughVariablesBlocksAndIncludes(t *testing.T) {
 	for _, c := range config.bound {
 		got = append(got, c.String())
 	}
-	if want := []string{"alt+shift+h", "ctrl+pagedown", "alt+a", "alt+shift+1"}; !slices.Equal(got, want) {
+	if want := []string{"alt+shift+1", "alt+shift+h", "ctrl+pagedown", "alt+a"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAnAppIsNamedAfterItsProgramInAFolderWithSpaces(t *testing.T) {
+	program, err := os.ReadFile("/bin/sleep")
+	path := filepath.Join(t.TempDir(), "My Apps", "sleep")
+	if err := errors.Join(err, os.Mkdir(filepath.Dir(path), 0o700), os.WriteFile(path, program, 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	app := exec.CommandContext(t.Context(), path, "60")
+	if err := app.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = app.Wait() })
+	for (freedesktop.Processes{}).CommandLine(app.Process.Pid) == "" { // The kernel tells it a moment after the start.
+		time.Sleep(time.Millisecond)
+	}
+	if got := appName(app.Process.Pid, "org.example.Other"); got != "sleep" {
+		t.Errorf("it is named %q", got)
 	}
 }
 
@@ -164,7 +187,7 @@ func FuzzSwayConfig(f *testing.F) {
 	f.Add("set $m Mod1\nbindsym {\n$m+a x\n}\n}\nbindcode 38 y\ninclude z")
 	f.Fuzz(func(t *testing.T, text string) {
 		config := newSwayConfig()
-		if config.parse(text); slices.ContainsFunc(config.bound, func(c desktop.Chord) bool { return c.Key == "" }) {
+		if config.parse(text, func(string) {}); slices.ContainsFunc(config.bound, func(c desktop.Chord) bool { return c.Key == "" }) {
 			t.Errorf("a binding has no key: %v", config.bound)
 		}
 	})

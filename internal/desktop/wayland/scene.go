@@ -4,8 +4,10 @@ package wayland
 
 import (
 	"cmp"
+	"fmt"
 	"image"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -124,8 +126,12 @@ var runtimes = []string{"python", "java", "electron", "gjs", "node", "perl", "ru
 // appName returns the name of a window's program, or the end of its app id where
 // that says more.
 func appName(pid int, appID string) string {
-	command, _, _ := strings.Cut(freedesktop.Processes{}.CommandLine(pid), " -")
+	// Chromium joins its arguments with spaces, which a path may have too.
+	command := freedesktop.Processes{}.CommandLine(pid)
 	path, _, _ := strings.Cut(command, " ")
+	if running, err := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)); err == nil && strings.HasPrefix(command, running+" ") {
+		path = running
+	}
 	program := strings.TrimSuffix(filepath.Base("/"+path), ".bin")
 	if program == "/" || slices.ContainsFunc(runtimes, func(r string) bool { return strings.HasPrefix(program, r) }) {
 		program = cmp.Or(appID[strings.LastIndexByte(appID, '.')+1:], strings.Trim(program, "/"), "unknown")

@@ -48,9 +48,7 @@ func (c *swayConfig) include(pattern string) {
 	for _, path := range paths {
 		if text, err := os.ReadFile(path); err == nil && !c.read[path] {
 			c.read[path] = true
-			for _, pattern := range c.parse(string(text)) {
-				c.include(resolve(filepath.Dir(path), pattern))
-			}
+			c.parse(string(text), func(pattern string) { c.include(resolve(filepath.Dir(path), pattern)) })
 		}
 	}
 }
@@ -65,8 +63,9 @@ func resolve(dir, pattern string) string {
 	return filepath.Join(dir, pattern)
 }
 
-// parse takes in one file, and returns the patterns that it includes.
-func (c *swayConfig) parse(text string) (includes []string) {
+// parse takes in one file. It calls include in turn, since the lines after that may use
+// the other file's variables.
+func (c *swayConfig) parse(text string, include func(pattern string)) {
 	var blocks [][]string // A block puts its heading before each of its lines.
 	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", "")) {
 		words := strings.Fields(strings.ReplaceAll(line, `"`, ""))
@@ -90,14 +89,13 @@ func (c *swayConfig) parse(text string) (includes []string) {
 		case words[0] == "set":
 			c.variables[args[0]] = c.expand(strings.Join(args[1:], " "))
 		case words[0] == "include":
-			includes = append(includes, c.expand(args[0]))
+			include(c.expand(args[0]))
 		case words[0] == "bindsym" || words[0] == "bindcode":
 			if chord, ok := chordOf(strings.Split(c.expand(args[0]), "+"), words[0] == "bindcode"); ok {
 				c.bound = append(c.bound, chord)
 			}
 		}
 	}
-	return includes
 }
 
 func (c *swayConfig) expand(text string) string {
