@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -48,12 +49,18 @@ func hitDot(t *testing.T, agent *testdesk.Agent, probe *testdesk.Probe, id deskt
 	}
 }
 
+// lastRightClick is in Unix nanoseconds.
+var lastRightClick atomic.Int64
+
 // hitButton right-clicks where a button's bounds have their middle, and checks that the probe agrees.
 func hitButton(t *testing.T, agent *testdesk.Agent, probe *testdesk.Probe, id desktop.WindowID) {
 	t.Helper()
 	button := agent.Read(id, `"Press"`).Index(`"Press"`)
 	probe.Forget()
+	// A click that came sooner would move aside, so as not to be a double click.
+	time.Sleep(time.Second - time.Since(time.Unix(0, lastRightClick.Load())))
 	agent.Do("click", args{"window_id": id, "element_index": button, "button": "right", "delivery_mode": "foreground"})
+	lastRightClick.Store(time.Now().UnixNano())
 	scale := float64(probe.Where("dot").Dx()) / 12 // The probe logs in its own units.
 	size, hit := probe.Where("button").Size(), probe.Await("button_down", "")
 	off := image.Pt(hit.X, hit.Y).Sub(image.Pt(int(float64(size.X)/scale/2), int(float64(size.Y)/scale/2)))
@@ -125,7 +132,6 @@ func typeIntoBoth(t *testing.T, c *testdesk.Compositor, agent *testdesk.Agent) {
 		agent.Do("type_text", args{"window_id": id, "element_index": name, "text": backend + string(text), "delivery_mode": "foreground"})
 		hitDot(t, agent, probe, id)
 		hitButton(t, agent, probe, id)
-		time.Sleep(time.Second) // A click that came sooner would move aside, so as not to be a double click.
 	}
 	for backend, probe := range probes {
 		if got := probe.State().Name; got != backend+string(text) {
