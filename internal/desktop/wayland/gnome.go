@@ -96,7 +96,7 @@ func (g *gnome) ask(ctx context.Context, method string, args []any, results ...a
 	refused, answered := errors.AsType[dbus.Error](err)
 	switch {
 	case err == nil || ctx.Err() != nil:
-		return errors.Join(ctx.Err())
+		return ctx.Err()
 	case answered && refused.Name == extensionName+".Error" && strings.Contains(refused.Error(), "no such window"):
 		return desktop.WindowGone.Errorf("the window has closed. Call list_windows")
 	case answered && refused.Name == extensionName+".Error":

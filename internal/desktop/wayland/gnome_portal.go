@@ -197,9 +197,15 @@ func (p *portal) negotiate() (session dbus.ObjectPath, err error) {
 func (p *portal) request(method string, opts options, args ...any) (results options, err error) {
 	token, reply := rand.Text(), make(chan *dbus.Signal, 1)
 	caller := strings.NewReplacer(":", "", ".", "_").Replace(p.bus.Names()[0])
+	path := dbus.ObjectPath(portalPath + "/request/" + caller + "/" + token)
 	p.mu.Lock()
-	p.waiting[dbus.ObjectPath(portalPath+"/request/"+caller+"/"+token)] = reply
+	p.waiting[path] = reply
 	p.mu.Unlock()
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.waiting, path)
+	}()
 	opts["handle_token"] = token
 	if err := p.bus.Object(portalName, portalPath).Call(method, 0, append(args, opts)...).Err; err != nil {
 		return nil, err

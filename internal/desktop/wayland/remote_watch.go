@@ -36,15 +36,16 @@ func (r *remoteWatches) watch(ctx context.Context, c compositor, w desktop.Windo
 	remove := r.add(w.ID, notify)
 	return sync.OnceFunc(func() {
 		remove()
-		ctx, cancel := releasing(context.Background())
-		defer cancel()
 		_ = r.count(ctx, p.handle, -1) // The script drops the watches of a caller that has gone.
 	}), nil
 }
 
+// count outlasts ctx, since a watch that was set and not counted would never end.
 func (r *remoteWatches) count(ctx context.Context, handle string, by int) (err error) {
 	r.turn.Lock()
 	defer r.turn.Unlock()
+	ctx, cancel := releasing(ctx)
+	defer cancel()
 	if r.counts == nil {
 		r.counts = map[string]int{}
 	}

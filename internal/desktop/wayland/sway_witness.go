@@ -3,7 +3,6 @@
 package wayland
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"image"
@@ -41,20 +40,22 @@ func (s *sitting) take(ctx context.Context, how desktop.Cutting) (*image.RGBA, e
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	var first *image.RGBA
+	var seen *uint64 // the sum of the first frame, on which the caller may paint
 	quiet := s.camera.hush(s.target.ID)
-	defer func() { s.workers.Go(func() { s.finish(first, quiet) }) }()
+	defer func() { s.workers.Go(func() { s.finish(seen, quiet) }) }()
 	h, unsure, err := s.beneathAll(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer h.putAway()
-	if first, quiet.from, err = s.shoot(ctx, s.output, s.area, new(image.RGBA), func() { h.sheet.announce(h.area) }); err != nil {
+	first, when, err := s.shoot(ctx, s.output, s.area, new(image.RGBA), func() { h.sheet.announce(h.area) })
+	if err != nil {
 		return nil, err
 	}
 	if how.Draft != nil {
 		how.Draft(first)
 	}
+	seen, quiet.from = new(sumOf(first)), when
 	if err := how.Await(ctx); err != nil { // The next frame shows whether the first still holds.
 		return nil, err
 	}
@@ -79,7 +80,7 @@ var errOverlaid = desktop.NotActionable.Errorf("no pixel on the screen is known 
 
 // finish ends the turn. The window's watches ignore the frames that had a tint, so it
 // tells them if the window itself has changed since the first.
-func (s *sitting) finish(first *image.RGBA, quiet *hush) {
+func (s *sitting) finish(first *uint64, quiet *hush) {
 	defer func() { <-s.camera.turn }()
 	defer close(quiet.over)
 	ctx, cancel := releasing(context.Background())
@@ -88,7 +89,7 @@ func (s *sitting) finish(first *image.RGBA, quiet *hush) {
 		return
 	}
 	last, when, err := s.shoot(ctx, s.output, s.area, &s.camera.scratch, func() {})
-	if quiet.until = when; err != nil || !bytes.Equal(first.Pix, last.Pix) {
+	if quiet.until = when; err != nil || sumOf(last) != *first {
 		s.listeners.tell(s.target.ID)
 	}
 }

@@ -4,7 +4,6 @@ package wayland
 
 import (
 	"context"
-
 	"slices"
 	"strconv"
 	"strings"
@@ -99,8 +98,11 @@ func pair(windows []desktop.Window, tasks []toplevel, known map[desktop.WindowID
 
 func (w *wlroots) task(ctx context.Context, p pane) (toplevel, error) {
 	tasks, err := w.tasks.now(ctx)
-	if i := slices.IndexFunc(tasks, func(t toplevel) bool { return strconv.Itoa(t.serial) == p.handle }); i >= 0 || err != nil {
-		return append(tasks, toplevel{})[max(i, 0)], err
+	if err != nil {
+		return toplevel{}, err
+	}
+	if i := slices.IndexFunc(tasks, func(t toplevel) bool { return strconv.Itoa(t.serial) == p.handle }); i >= 0 {
+		return tasks[i], nil
 	}
 	return toplevel{}, desktop.Unsupported.Errorf("the compositor's own list has no window that is known to be this one, as when two have one title. Use an element's index")
 }
@@ -125,6 +127,8 @@ func (w *wlroots) activate(ctx context.Context, p pane) error {
 			case <-changed:
 			case <-late:
 				late = nil
+			case <-ctx.Done():
+				return ctx.Err()
 			}
 		}
 	}
