@@ -203,6 +203,10 @@ func TestWindowIsFoundByItsTitleButNeverAnotherDocument(t *testing.T) {
 		if again, _ := windows.Find(Window{ID: 7, App: "app", Title: "Saved as another"}, open); again != w {
 			t.Errorf("the next turn went to %+v, not %+v", again, w)
 		}
+		open[2].App = "another that got the same id"
+		if again, _ := windows.Find(Window{ID: 7, App: "app", Title: c.recorded}, open); again.ID == 1 {
+			t.Errorf("the next turn went to %+v", again)
+		}
 	}
 }
 

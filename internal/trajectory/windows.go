@@ -26,7 +26,7 @@ type Windows struct {
 // before, or the app's only one with that title. Marks such as "*" and "(3)" may
 // differ. Any other number may be what tells two documents apart.
 func (ws *Windows) Find(recorded Window, open []desktop.Window) (desktop.Window, error) {
-	if i := slices.IndexFunc(open, func(w desktop.Window) bool { return w.ID == ws.chosen[recorded.ID] }); i >= 0 {
+	if i := slices.IndexFunc(open, func(w desktop.Window) bool { return w.ID == ws.chosen[recorded.ID] && w.App == recorded.App }); i >= 0 {
 		return open[i], nil
 	}
 	own := slices.DeleteFunc(slices.Clone(open), func(w desktop.Window) bool {
