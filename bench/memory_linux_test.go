@@ -30,11 +30,11 @@ func BenchmarkScreenNow(b *testing.B) {
 	}
 	desk.Mousepad(desk.File("notes.txt", strings.Repeat("An ordinary line of notes.\n", 200)))
 	measure("an editor", "ordinary line", 50)
-	page := "<title>Ledger</title><table>"
+	var rows strings.Builder
 	for n := range 5000 {
-		page += fmt.Sprintf("<tr><td>Row %d<td>%d.50<td><a href=/>open</a>", n, 3*n)
+		fmt.Fprintf(&rows, "<tr><td>Row %d<td>%d.50<td><a href=/>open</a>", n, 3*n)
 	}
-	desk.Chromium(desk.Serve(page + "</table><script>document.title='Loaded'</script>"))
+	desk.Chromium(desk.Serve("<title>Ledger</title><table>" + rows.String() + "</table><script>document.title='Loaded'</script>"))
 	desk.AwaitWindow("Loaded")
 	measure("a 5,000-row page", "Row 9", 300)
 }

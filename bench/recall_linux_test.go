@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -78,20 +79,33 @@ func recall(b *testing.B, days int, most float64) {
 	limit(fmt.Sprintf("Store growth per 8 hours, %d days of made-up text", days), "%.2f MB", size/float64(days), 0, 2.5)
 
 	agent := hand.Connect()
-	measure := func(what, tool string, args func(round int) testdesk.Args) {
+	// Most replies must hold want, or the store is not what the questions were made for.
+	measure := func(what, tool, want string, args func(round int) testdesk.Args) {
 		var times []time.Duration
+		answered := 0
 		for round := range 60 {
 			given := args(round)
-			times = append(times, timed(func() { agent.Do(tool, given) }))
+			var reply testdesk.Reply
+			times = append(times, timed(func() { reply = agent.Do(tool, given) }))
+			if strings.Contains(reply.Text, want) {
+				answered++
+			}
+		}
+		if 2*answered < len(times) {
+			b.Fatalf("%s: only %d of %d replies hold %q", what, answered, len(times), want)
 		}
 		slices.Sort(times)
 		limit(fmt.Sprintf("%s, %d days, p95", what, days), "%.1f ms", 1000*times[len(times)*95/100].Seconds(), 0, most)
 	}
 	agent.Await("screen_search", testdesk.Args{"query": "the", "day": workday(0)}, "[entry")
 	for _, kind := range memorytest.NewCorpus(b).Queries() {
-		measure("Search: "+kind.Name, "screen_search", func(int) testdesk.Args { return testdesk.Args{"query": kind.Next()} })
+		want := "[entry"
+		if kind.Absent {
+			want = "No entry"
+		}
+		measure("Search: "+kind.Name, "screen_search", want, func(int) testdesk.Args { return testdesk.Args{"query": kind.Next()} })
 	}
-	measure("Timeline", "screen_timeline", func(round int) testdesk.Args {
+	measure("Timeline", "screen_timeline", "windows:", func(round int) testdesk.Args {
 		return testdesk.Args{"day": workday(7 * round % days), "text": round%2 == 0}
 	})
 	if days != 30 {

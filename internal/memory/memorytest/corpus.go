@@ -145,8 +145,9 @@ func (c *Corpus) Workday(start time.Time, show func(s memory.Sample, start, stop
 
 // A QueryKind draws searches of one kind.
 type QueryKind struct {
-	Name string
-	Next func() string
+	Name   string
+	Next   func() string
+	Absent bool // most find nothing
 }
 
 // Queries returns the kinds of search that cost the index differently.
@@ -156,12 +157,12 @@ func (c *Corpus) Queries() []QueryKind {
 	}
 	rare, middling := ranked(c.english, 20_000, vocabulary), ranked(c.english, 100, 3000)
 	return []QueryKind{
-		{"a common word", ranked(c.english, 0, 100)},
-		{"a rare word", rare},
-		{"an absent word", func() string { return middling() + middling() }},
-		{"part of a word", func() string { w := rare() + "ing"; return w[1:min(len(w), 2+c.rng.IntN(4))] }},
-		{"two words", func() string { return middling() + " " + middling() }},
-		{"a common Chinese word", ranked(c.chinese, 0, 100)},
-		{"a rare Chinese word", ranked(c.chinese, 20_000, vocabulary)},
+		{"a common word", ranked(c.english, 0, 100), false},
+		{"a rare word", rare, false},
+		{"an absent word", func() string { return middling() + middling() }, true},
+		{"part of a word", func() string { w := rare() + "ing"; return w[1:min(len(w), 2+c.rng.IntN(4))] }, false},
+		{"two words", func() string { return middling() + " " + middling() }, false},
+		{"a common Chinese word", ranked(c.chinese, 0, 100), false},
+		{"a rare Chinese word", ranked(c.chinese, 20_000, vocabulary), false},
 	}
 }
