@@ -12,7 +12,7 @@ import (
 // appSubjects are large apps that no test uses. Their pixels are those of the
 // versions in Debian 12, in a window of a fixed size.
 func appSubjects() []subject {
-	return []subject{{"GIMP", gimp}, {"Inkscape", inkscape}, {"KWrite", kwrite}}
+	return append([]subject{{"GIMP", gimp}, {"Inkscape", inkscape}, {"KWrite", kwrite}}, electronSubjects()...)
 }
 
 // A realApp keeps no log, so an action is judged by what it shows afterwards.
@@ -53,18 +53,24 @@ func (a realApp) alters(part string) func() judge {
 func (a realApp) redraws(area image.Rectangle) func() judge {
 	const many = 200
 	return func() judge {
-		before, area := a.desk.Screenshot(), area.Add(a.Bounds().Min)
-		return func(string, int) bool {
-			now, changed := a.desk.Screenshot(), 0
-			for y := area.Min.Y; y < area.Max.Y; y++ {
-				for x := area.Min.X; x < area.Max.X; x++ {
-					if now.RGBAAt(x, y) != before.RGBAAt(x, y) {
-						changed++
-					}
+		drawn := changes(a.desk, area.Add(a.Bounds().Min), many)
+		return func(string, int) bool { return drawn() }
+	}
+}
+
+// changes returns a test of whether over so many pixels of an area of the screen differ from now.
+func changes(desk *testdesk.Desk, area image.Rectangle, many int) func() bool {
+	before := desk.Screenshot()
+	return func() bool {
+		now, changed := desk.Screenshot(), 0
+		for y := area.Min.Y; y < area.Max.Y; y++ {
+			for x := area.Min.X; x < area.Max.X; x++ {
+				if now.RGBAAt(x, y) != before.RGBAAt(x, y) {
+					changed++
 				}
 			}
-			return changed > many
 		}
+		return changed > many
 	}
 }
 
