@@ -4,7 +4,9 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"testing"
+	"testing/fstest"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/testdesk"
@@ -33,10 +35,27 @@ func TestAnElectronAppIsWorkedInTheBackground(t *testing.T) {
 	}
 }
 
+func TestAnAppThatIsSlowToStartLeavesTheFocusWithThePerson(t *testing.T) {
+	desk := testdesk.Start(t)
+	pad, hand, data := desk.Pad(), desk.Deskhand(), desk.Dir()
+	command := desk.ElectronCommand(desk.Serve("<title>Workbench</title>"), nil).Args
+	entry := "[Desktop Entry]\nType=Application\nName=Slow\nExec='" + command[0] + "'"
+	if err := os.CopyFS(data, fstest.MapFS{"applications/slow.desktop": {Data: []byte(entry)}}); err != nil {
+		t.Fatal(err)
+	}
+	hand.Env = append(hand.Env, "XDG_DATA_HOME="+data, "PROBE_SPLASH=6000")
+	agent := hand.Connect()
+	agent.Do("launch_app", testdesk.Args{"name": "Slow", "additional_arguments": command[1:]})
+	main := desk.AwaitWindow("Workbench")
+	agent.Read(main.ID, "document")
+	testdesk.EventuallyEqual(t, "the person's focus", pad.ID, desk.Focus)
+	agent.Do("kill_app", testdesk.Args{"pid": main.PID()})
+}
+
 func TestAWaitOutlastsTheSplashScreenOfAnElectronApp(t *testing.T) {
 	desk := testdesk.Start(t)
 	cmd := desk.ElectronCommand(desk.Serve("<title>Workbench</title><p>All loaded"), nil)
-	cmd.Env = append(cmd.Env, "PROBE_SPLASH=1")
+	cmd.Env = append(cmd.Env, "PROBE_SPLASH=60000")
 	splash, agent := desk.LaunchCommand(cmd), desk.Deskhand().Connect()
 	agent.Read(splash.ID, `button "Start"`)
 	steps := []testdesk.Args{testdesk.Step("click", "name", "Start"), testdesk.Step("wait_for", "text", "All loaded", "timeout_ms", 50_000)}

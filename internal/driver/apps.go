@@ -156,11 +156,18 @@ func (c *call) launch(ctx context.Context, app desktop.App, opts desktop.LaunchO
 	}
 	// The window manager may be about to give the new window the focus.
 	_ = c.pingFor(ctx, fresh[0], patienceTree)
-	// If it keeps the focus, the app has started all the same, and its window's line says so.
-	_, _ = events.until(ctx, after(grace), func(bool) (bool, error) { return c.giveBack(ctx, person, ours) })
+	// If it keeps the focus, the app has started all the same.
+	_, _ = c.giveBack(ctx, person, ours)
 	if err := c.list(ctx); err != nil {
 		return nil, err
 	}
+	shown, limit := fresh[0].PID, launchLimit
+	if slices.ContainsFunc(before, func(w desktop.Window) bool { return w.PID == shown }) {
+		limit = grace // It was running already, so its next window may be the person's doing.
+	}
+	c.guardLaunch(person, limit, func(c *call, w desktop.Window) bool {
+		return w.ID != person.ID && (w.PID == shown || slices.Contains(c.ancestry(w.PID), pid))
+	})
 	return c.told(ctx, c.windowsThat(func(w desktop.Window) bool {
 		_, ok := windowByID(fresh, w.ID)
 		return ok

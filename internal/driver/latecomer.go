@@ -17,30 +17,76 @@ func (a *act) guardFocus(person desktop.Window) {
 	if a.Window.Placed || a.Effect != NoneSeen || person.ID == 0 || person.PID == a.Window.PID {
 		return
 	}
-	c := &call{connection: a.connection, driver: a.driver, client: a.client, rules: a.rules}
-	turn, pid, known := c.driver.turns.Load(), a.Window.PID, slices.Clone(a.windows)
-	c.users.Go(func() {
+	turn, pid, known := a.driver.turns.Load(), a.Window.PID, slices.Clone(a.windows)
+	a.afterReply(lateLimit, func(ctx context.Context, c *call) (bool, error) {
+		if c.driver.turns.Load() != turn {
+			return true, nil
+		}
+		gave, err := c.giveBack(ctx, person, func(w desktop.Window) bool {
+			_, old := windowByID(known, w.ID)
+			return !old && w.PID == pid
+		})
+		now := c.active()
+		return gave || now.ID != 0 && now.ID != person.ID, err // The person may have moved on.
+	})
+}
+
+// guardLaunch keeps the focus with the person while an app that is starting opens its
+// windows, as it does long after its splash screen. A window that is active as it
+// appears has taken the focus. One that gets it later was given it, which ends the guard.
+func (c *call) guardLaunch(person desktop.Window, limit time.Duration, ours func(*call, desktop.Window) bool) {
+	if person.ID == 0 {
+		return
+	}
+	turn, newUntil := c.driver.turns.Load(), map[desktop.WindowID]time.Time{}
+	for _, w := range c.windows {
+		newUntil[w.ID] = *after(grace)
+	}
+	c.afterReply(limit, func(ctx context.Context, c *call) (bool, error) {
+		if err := c.list(ctx); err != nil {
+			return false, err
+		}
+		acted := turn != c.driver.turns.Load() // The action may have been bring_to_front.
+		turn = c.driver.turns.Load()
+		for _, w := range c.windows {
+			if _, known := newUntil[w.ID]; !known {
+				newUntil[w.ID] = *after(patienceAgain)
+			} else if acted {
+				newUntil[w.ID] = time.Time{}
+			}
+		}
+		switch now := c.active(); {
+		case now.ID == 0:
+		case !ours(c, now):
+			person = now
+		case time.Now().After(newUntil[now.ID]):
+			return true, nil
+		default:
+			gave, err := c.giveBack(ctx, person, func(w desktop.Window) bool { return w.ID == now.ID })
+			return !gave, err
+		}
+		return false, nil
+	})
+}
+
+// afterReply runs look in the background, between actions, whenever the windows change,
+// until it is done or the time is up.
+func (c *call) afterReply(limit time.Duration, look func(context.Context, *call) (done bool, err error)) {
+	own := &call{connection: c.connection, driver: c.driver, client: c.client, rules: c.rules}
+	own.users.Go(func() {
 		var events signal
-		ctx, cancel := context.WithTimeout(c.closed, lateLimit+patience)
+		ctx, cancel := context.WithTimeout(own.closed, limit+patience)
 		defer cancel()
-		defer watchAll(ctx, c.Watchers, desktop.Window{}, events.notify)()
+		defer watchAll(ctx, own.Watchers, desktop.Window{}, events.notify)()
 		// Nobody is left to hear of a failure.
-		_, _ = events.until(ctx, after(lateLimit), func(bool) (bool, error) {
+		_, _ = events.until(ctx, after(limit), func(bool) (bool, error) {
 			select {
-			case c.driver.turn <- struct{}{}:
-				defer func() { <-c.driver.turn }()
+			case own.driver.turn <- struct{}{}:
+				defer func() { <-own.driver.turn }()
+				return look(ctx, own)
 			case <-ctx.Done():
 				return true, nil
 			}
-			if c.driver.turns.Load() != turn {
-				return true, nil
-			}
-			gave, err := c.giveBack(ctx, person, func(w desktop.Window) bool {
-				_, old := windowByID(known, w.ID)
-				return !old && w.PID == pid
-			})
-			now := c.active()
-			return gave || now.ID != 0 && now.ID != person.ID, err // The person may have moved on.
 		})
 	})
 }

@@ -22,8 +22,9 @@ func NeedElectron() error {
 	return nil
 }
 
-// ElectronCommand prepares the Electron app on any page. With PROBE_SPLASH=1 in its
-// environment, it first shows the window "Splash" until the button "Start" there is clicked.
+// ElectronCommand prepares the Electron app on any page. With PROBE_SPLASH in its
+// environment, it first shows the window "Splash" for that many milliseconds, or until
+// the button "Start" there is clicked.
 func (d *Desk) ElectronCommand(url string, flags []string) *exec.Cmd {
 	d.tb.Helper()
 	d.check(NeedElectron())

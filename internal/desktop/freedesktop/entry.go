@@ -25,7 +25,7 @@ func parseEntry(text string) entry {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
 			inMain = line == "[Desktop Entry]"
 		} else if ok && inMain && !strings.ContainsAny(key, "#[") {
-			e[strings.TrimSpace(key)] = unescape.Replace(strings.TrimSpace(value))
+			e[strings.Clone(strings.TrimSpace(key))] = strings.Clone(unescape.Replace(strings.TrimSpace(value))) // They outlive the text.
 		}
 	}
 	return e

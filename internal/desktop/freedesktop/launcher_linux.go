@@ -10,13 +10,54 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
+	"time"
 
 	"deskhand/internal/desktop"
 )
 
-// Launcher starts the apps that have a desktop file.
-type Launcher struct{}
+// Launcher starts the apps that have a desktop file. The zero value is ready, and
+// safe for concurrent use.
+type Launcher struct {
+	mu    sync.Mutex
+	files map[string]parsed // by path
+}
+
+// parsed is a desktop file as it was last read.
+type parsed struct {
+	entry
+	info fs.FileInfo
+}
+
+// entryAt returns what a desktop file says now, or nil. It reads only one that has
+// changed, since the translations of a desktop's apps come to megabytes.
+func (l *Launcher) entryAt(path string) entry {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if old, ok := l.files[path]; ok && os.SameFile(old.info, info) && old.info.Size() == info.Size() && old.info.ModTime().Equal(info.ModTime()) {
+		return old.entry
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	e := parseEntry(string(text))
+	if time.Since(info.ModTime()) > timeStep {
+		if l.files == nil {
+			l.files = map[string]parsed{}
+		}
+		l.files[path] = parsed{e, info}
+	}
+	return e
+}
+
+// timeStep is how long a file may change again without getting a new time.
+const timeStep = 2 * time.Second
 
 func applicationDirs() []string {
 	home, _ := os.UserHomeDir()
@@ -29,7 +70,7 @@ func applicationDirs() []string {
 }
 
 // Installed implements [desktop.Launcher]. It lists what an app menu would.
-func (Launcher) Installed(ctx context.Context) ([]desktop.App, error) {
+func (l *Launcher) Installed(ctx context.Context) ([]desktop.App, error) {
 	var apps []desktop.App
 	seen := map[string]bool{}
 	for _, dir := range applicationDirs() {
@@ -37,7 +78,7 @@ func (Launcher) Installed(ctx context.Context) ([]desktop.App, error) {
 			id, isEntry := strings.CutSuffix(strings.ReplaceAll(path, "/", "-"), ".desktop")
 			if isEntry && !seen[id] {
 				seen[id] = true
-				if app, ok := appAt(id, filepath.Join(dir, path)); ok {
+				if app, ok := l.appAt(id, filepath.Join(dir, path)); ok {
 					apps = append(apps, app)
 				}
 			}
@@ -47,22 +88,21 @@ func (Launcher) Installed(ctx context.Context) ([]desktop.App, error) {
 	return apps, ctx.Err()
 }
 
-func appAt(id, path string) (desktop.App, bool) {
-	text, err := os.ReadFile(path)
-	e := parseEntry(string(text))
-	if err != nil || e["Type"] != "Application" || e["Hidden"] == "true" || e["NoDisplay"] == "true" || e["Terminal"] == "true" {
+func (l *Launcher) appAt(id, path string) (desktop.App, bool) {
+	e := l.entryAt(path)
+	if e["Type"] != "Application" || e["Hidden"] == "true" || e["NoDisplay"] == "true" || e["Terminal"] == "true" {
 		return desktop.App{}, false
 	}
-	_, err = exec.LookPath(cmp.Or(e["TryExec"], e.program()))
-	aliases := slices.DeleteFunc([]string{filepath.Base(e.program()), e["StartupWMClass"]}, func(s string) bool { return s == "" || s == "flatpak" })
-	return desktop.App{ID: id, Name: e["Name"], Path: path, Aliases: aliases}, err == nil && e.program() != ""
+	program := e.program()
+	_, err := exec.LookPath(cmp.Or(e["TryExec"], program))
+	aliases := slices.DeleteFunc([]string{filepath.Base(program), e["StartupWMClass"]}, func(s string) bool { return s == "" || s == "flatpak" })
+	return desktop.App{ID: id, Name: e["Name"], Path: path, Aliases: aliases}, err == nil && program != ""
 }
 
 // Launch implements [desktop.Launcher].
-func (Launcher) Launch(_ context.Context, app desktop.App, opts desktop.LaunchOptions) (int, error) {
-	text, err := os.ReadFile(app.Path)
-	e := parseEntry(string(text))
-	if err != nil || e.program() == "" {
+func (l *Launcher) Launch(_ context.Context, app desktop.App, opts desktop.LaunchOptions) (int, error) {
+	e := l.entryAt(app.Path)
+	if e.program() == "" {
 		return 0, desktop.NotFound.Errorf("%s says nothing to run. Call list_apps", app.Path)
 	}
 	argv := e.expand(opts.Args, opts.Open)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -39,7 +40,7 @@ func TestWhatAMenuListsIsInstalledAndStartsWithItsArguments(t *testing.T) {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, path)), 0o700))
 		must(t, os.WriteFile(filepath.Join(root, path), []byte(header+keys), 0o600))
 	}
-	apps, err := Launcher{}.Installed(t.Context())
+	apps, err := new(Launcher).Installed(t.Context())
 	if err != nil || len(apps) != 1 || apps[0].ID != "kde-echo" || apps[0].Name != "My App" {
 		t.Fatalf("the apps are %+v: %v", apps, err)
 	}
@@ -47,10 +48,34 @@ func TestWhatAMenuListsIsInstalledAndStartsWithItsArguments(t *testing.T) {
 	r, w, err := os.Pipe()
 	must(t, err)
 	defer r.Close()
-	_, err = Launcher{}.Launch(t.Context(), apps[0], desktop.LaunchOptions{Args: []string{"-n"}, Open: []string{"/a b; $HOME"}, Files: []*os.File{w}})
+	_, err = new(Launcher).Launch(t.Context(), apps[0], desktop.LaunchOptions{Args: []string{"-n"}, Open: []string{"/a b; $HOME"}, Files: []*os.File{w}})
 	must(t, errors.Join(err, w.Close()))
 	if got, err := io.ReadAll(r); err != nil || string(got) != "[][1][-n][/a b; $HOME]" {
 		t.Errorf("the app got %q: %v", got, err)
+	}
+}
+
+func TestAnEditedOrRemovedDesktopFileShowsAtOnce(t *testing.T) {
+	root := t.TempDir()
+	t.Setenv("XDG_DATA_HOME", root)
+	t.Setenv("XDG_DATA_DIRS", root+"/missing")
+	path := filepath.Join(root, "applications", "app.desktop")
+	must(t, os.Mkdir(filepath.Dir(path), 0o700))
+	var launcher Launcher
+	for i, name := range []string{"One", "Two", "Six", "Ten"} {
+		must(t, os.WriteFile(path, []byte(header+"Exec=true\nName="+name), 0o600))
+		if i < 2 {
+			must(t, os.Chtimes(path, time.Time{}, time.Unix(int64(1e9+i), 0)))
+		}
+		for range 2 {
+			if apps, err := launcher.Installed(t.Context()); err != nil || len(apps) != 1 || apps[0].Name != name {
+				t.Fatalf("want %s, got %+v: %v", name, apps, err)
+			}
+		}
+	}
+	must(t, os.Remove(path))
+	if apps, err := launcher.Installed(t.Context()); err != nil || len(apps) != 0 {
+		t.Errorf("the apps are %+v: %v", apps, err)
 	}
 }
 

@@ -24,7 +24,7 @@ func open(ctx context.Context) (*desktop.Backend, error) {
 		return nil, err
 	}
 	b := display.Backend()
-	b.Apps, b.Processes = freedesktop.Launcher{}, freedesktop.Processes{}
+	b.Apps, b.Processes = new(freedesktop.Launcher), freedesktop.Processes{}
 	addTrees(b, atspi.Open(ctx, atspi.Options{BusAddress: display.AccessibilityBus, Popups: display.Menus}))
 	return b, nil
 }

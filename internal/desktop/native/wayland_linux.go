@@ -30,7 +30,7 @@ func openWayland(ctx context.Context, opts wayland.Options) (*desktop.Backend, e
 		return nil, err
 	}
 	b := display.Backend()
-	b.Apps, b.Processes = freedesktop.Launcher{}, freedesktop.Processes{}
+	b.Apps, b.Processes = new(freedesktop.Launcher), freedesktop.Processes{}
 	addTrees(b, trees)
 	return b, nil
 }

@@ -1,7 +1,9 @@
 // An Electron app around the page at its last argument, with a menu bar of its own.
-// With PROBE_SPLASH set, a splash screen comes first and goes once it is clicked.
+// With PROBE_SPLASH set, a splash screen comes first and goes after that many
+// milliseconds, or once it is clicked.
 import { once } from "node:events";
 import process from "node:process";
+import { setTimeout } from "node:timers/promises";
 
 import { app, BrowserWindow, Menu } from "electron";
 
@@ -28,7 +30,8 @@ async function start() {
   if (process.env.PROBE_SPLASH) {
     const splash = new BrowserWindow({ width: 300, height: 200, frame: false });
     await splash.loadURL("data:text/html,<title>Splash</title><button onclick='setTimeout(() => window.close(), 300)'>Start</button>");
-    await once(splash, "closed");
+    await Promise.race([once(splash, "closed"), setTimeout(Number(process.env.PROBE_SPLASH))]);
+    if (!splash.isDestroyed()) splash.close();
   }
   await new BrowserWindow({ x: 40, y: 40, width: 1100, height: 800 }).loadURL(page);
 }
