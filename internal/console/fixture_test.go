@@ -104,7 +104,7 @@ func windowOf(app string) desktop.Window {
 func plain(c color.Color) *picture.Picture {
 	img := image.NewRGBA(image.Rectangle{Max: windowSize})
 	draw.Draw(img, img.Rect, image.NewUniform(c), image.Point{}, draw.Src)
-	return picture.Of(img, windowSize, -1)
+	return new(picture.Encoder).Of(img, windowSize, -1)
 }
 
 func look(w desktop.Window) tools.Record {

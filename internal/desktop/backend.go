@@ -87,6 +87,12 @@ type Capturer interface {
 	Capture(ctx context.Context, w Window) (*image.RGBA, error)
 }
 
+// A Recycler is a [Capturer] that makes its next picture sooner if it gets the last one back.
+type Recycler interface {
+	// Recycle takes a picture that the caller uses no more, and has changed only within painted.
+	Recycle(img *image.RGBA, painted image.Rectangle)
+}
+
 // An Event says what kind of thing changed. It carries no content: the driver
 // reads again.
 type Event uint8
@@ -105,6 +111,13 @@ type Watcher interface {
 	// Watch reports [TreeChanged] and [Repainted] for w from the moment it
 	// returns. For the zero Window it reports [WindowsChanged] instead.
 	Watch(ctx context.Context, w Window, notify func(Event)) (stop func(), err error)
+}
+
+// An AreaWatcher is a [Watcher] that knows where a window was drawn on.
+type AreaWatcher interface {
+	// WatchAreas is Watch for one window, but gives drawn the area of each [Repainted] whose
+	// area is known, in place of notify.
+	WatchAreas(ctx context.Context, w Window, notify func(Event), drawn func(image.Rectangle)) (stop func(), err error)
 }
 
 // A Pinger makes a round trip through an app's event loop.

@@ -29,6 +29,7 @@ const (
 	Password  // the toolkit marks it as secret, so Value was not read
 	Paragraph // one paragraph of a word processor's text, so Return starts another element
 	Partial   // Value holds only a part of the text
+	Active    // the window, whose root this is, takes itself for the focused one
 )
 
 // Has reports whether any state of t is in s.

@@ -70,6 +70,7 @@ type act struct {
 	hand     hand
 	keyed    bool // keys were sent, so a move of the focus is an effect
 	glides   bool // the effect is drawn over several frames
+	wheels   bool // that effect is a scroll
 }
 
 // Do performs one action and reports what changed. With a refusal, the outcome
@@ -98,6 +99,9 @@ func (d *Driver) do(ctx context.Context, client *Client, r Request, batch *Batch
 		if err == nil && !a.batched {
 			a.Report, err = c.report(ctx, batch, a.latest)
 			a.reconcile()
+		}
+		if _, open := windowByID(c.windows, a.Window.ID); err == nil && open {
+			c.readAtRest(a.Window)
 		}
 		out = &a.Outcome
 		return err

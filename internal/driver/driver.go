@@ -53,9 +53,10 @@ func New(opts Options) *Driver {
 // A connection is an open back end and what the driver knows through it.
 type connection struct {
 	*desktop.Backend
-	closed context.Context //nolint:containedctx // It is the connection's own lifetime, not a call's.
-	close  context.CancelCauseFunc
-	users  sync.WaitGroup
+	closed  context.Context //nolint:containedctx // It is the connection's own lifetime, not a call's.
+	close   context.CancelCauseFunc
+	users   sync.WaitGroup
+	encoder picture.Encoder
 
 	mu       sync.Mutex
 	trackers map[desktop.WindowID]*tracker

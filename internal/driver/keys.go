@@ -206,6 +206,11 @@ func (s *snapshot) inMenu() bool {
 
 func (a *act) guarded() bool { return a.tracker(a.Window).guarded() }
 
+// focusesNothing reports whether a window in which no focus shows has said all that it will.
+func (a *act) focusesNothing() bool {
+	return a.latest.tree.State.Has(desktop.Active) && !a.latest.web() && !a.guarded()
+}
+
 // focused returns the element that has the focus, in full. If wanted is given, it
 // waits for the focus to reach such an element.
 func (a *act) focused(ctx context.Context, wanted func(*desktop.Element) bool) (*outline.Line, error) {
@@ -220,7 +225,7 @@ func (a *act) focused(ctx context.Context, wanted func(*desktop.Element) bool) (
 		}
 		err := a.refresh(ctx)
 		e = a.latest.focused()
-		return len(a.latest.lines) == 0 || wanted == nil && (e != nil || a.latest.inMenu()) || e != nil && wanted(e), err
+		return len(a.latest.lines) == 0 || wanted == nil && (e != nil || a.latest.inMenu() || a.focusesNothing()) || e != nil && wanted(e), err
 	})
 	switch {
 	case err != nil:

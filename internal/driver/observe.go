@@ -47,6 +47,9 @@ func (d *Driver) Observe(ctx context.Context, client *Client, look Look) (o *Obs
 		if err == nil {
 			o, err = c.observe(ctx, w, look)
 		}
+		if err == nil {
+			c.readAtRest(w)
+		}
 		return err
 	})
 	return o, err

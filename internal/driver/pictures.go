@@ -46,6 +46,13 @@ func (c *call) cut(ctx context.Context, w desktop.Window, how desktop.Cutting) (
 	return img, nil
 }
 
+// recycle hands back pixels that are used no more, and were changed only within painted.
+func (c *call) recycle(img *image.RGBA, painted image.Rectangle) {
+	if r, ok := c.Pictures.(desktop.Recycler); ok && img != nil {
+		r.Recycle(img, painted)
+	}
+}
+
 // admitBleeding refuses a cut from the screen in which a protected window could show.
 func (c *call) admitBleeding(ctx context.Context, others []desktop.Window) error {
 	for _, other := range others {
@@ -67,16 +74,17 @@ func (c *call) maxSide(pixels image.Point) int {
 
 func (c *call) wholePicture(w desktop.Window) func(*image.RGBA) *picture.Picture {
 	return func(img *image.RGBA) *picture.Picture {
-		return picture.Of(img, w.Bounds.Size(), c.maxSide(img.Rect.Size()))
+		return c.encoder.Of(img, w.Bounds.Size(), c.maxSide(img.Rect.Size()))
 	}
 }
 
 // startEncoding is [call.startPicture] for the pixels that capture gives.
 func (c *call) startEncoding(ctx context.Context, w desktop.Window, capture func(context.Context, desktop.Window) (*image.RGBA, error), encode func(*image.RGBA) *picture.Picture) (finish func(*snapshot) (*picture.Picture, error), abandon func()) {
 	var (
-		img *image.RGBA
-		pic *picture.Picture
-		err error
+		img     *image.RGBA
+		pic     *picture.Picture
+		err     error
+		painted image.Rectangle
 	)
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
@@ -99,11 +107,11 @@ func (c *call) startEncoding(ctx context.Context, w desktop.Window, capture func
 			return nil, unplaced
 		}
 		for _, field := range fields {
-			picture.Blank(img, w.Bounds.Size(), field)
+			painted = painted.Union(picture.Blank(img, w.Bounds.Size(), field))
 		}
 		return encode(img), nil
 	}
-	return finish, func() { cancel(); <-done }
+	return finish, func() { cancel(); <-done; c.recycle(img, painted) }
 }
 
 // Zoom returns an enlarged picture of the part of a window between two corners.
@@ -159,6 +167,7 @@ func (c *call) mapping(ctx context.Context, w desktop.Window, zoom bool) (pictur
 		pixels := size
 		if img, err := c.capture(ctx, w); err == nil { // Only a picture tells the display's scale.
 			pixels = img.Rect.Size()
+			c.recycle(img, image.Rectangle{})
 		}
 		return picture.Whole(size, picture.Fit(pixels, c.maxSide(pixels))), nil
 	}

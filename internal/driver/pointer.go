@@ -217,6 +217,6 @@ func (s Scroll) run(ctx context.Context, a *act) (err error) {
 		}
 		s.By = image.Pt(s.By.X*max(1, area.Dx()/notch-1), s.By.Y*max(1, area.Dy()/notch-1))
 	}
-	a.glides = true
+	a.glides, a.wheels = true, true
 	return a.pointer(ctx, []desktop.PointerEvent{{Kind: desktop.Move, At: *a.At}, {Kind: desktop.Wheel, At: *a.At, Notches: s.By}})
 }

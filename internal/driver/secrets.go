@@ -12,6 +12,18 @@ import (
 // catchUp is how long a page gets to tell where things have scrolled to, once it is asked.
 const catchUp = 100 * time.Millisecond
 
+// lags reports whether the tree of s's window may be behind a scroll, with no event to tell.
+func (c *call) lags(s *snapshot) bool {
+	_, flushes := c.Trees.(desktop.Flusher)
+	return flushes && s.web()
+}
+
+// flush has such a tree catch up.
+func (c *call) flush(ctx context.Context, w desktop.Window) error {
+	f, _ := c.Trees.(desktop.Flusher)
+	return errors.Join(within(ctx, w, patience, func(ctx context.Context) error { f.Flush(ctx, w); return nil }), Pause(ctx, catchUp))
+}
+
 // placeSecrets returns where the protected fields that are showing are.
 func (c *call) placeSecrets(ctx context.Context, w desktop.Window, s *snapshot) (map[desktop.Ref]image.Rectangle, error) {
 	fields := map[desktop.Ref]image.Rectangle{}
@@ -30,11 +42,10 @@ func (c *call) placeSecrets(ctx context.Context, w desktop.Window, s *snapshot) 
 // followSecrets comes after a picture of a page is taken, whose tree may have been behind
 // a scroll. It stretches each field to where it is now, since the picture has it on the way.
 func (c *call) followSecrets(ctx context.Context, w desktop.Window, s *snapshot, fields map[desktop.Ref]image.Rectangle) error {
-	f, lags := c.Trees.(desktop.Flusher)
-	if !lags || !c.tracker(w).legible() || !s.web() {
+	if !c.lags(s) || !c.tracker(w).legible() {
 		return nil
 	}
-	if err := errors.Join(within(ctx, w, patience, func(ctx context.Context) error { f.Flush(ctx, w); return nil }), Pause(ctx, catchUp)); err != nil {
+	if err := c.flush(ctx, w); err != nil {
 		return err
 	}
 	s, err := c.read(ctx, w)

@@ -1,10 +1,8 @@
 package driver
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"image"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +20,8 @@ const (
 	// gracePromised replaces it after a click that is sure to open or close a dialog,
 	// which apps do only once they have built it or looked at the disk.
 	gracePromised = time.Second
+	// frameGap is longer than the time between two frames of a smooth scroll.
+	frameGap = grace / 2
 	// glideLimit is how long a smooth scroll may go on.
 	glideLimit = 500 * time.Millisecond
 	// readBack is how long a value may stay wrong and unchanged before it is a mismatch.
@@ -71,8 +71,7 @@ type vigil struct {
 func (a *act) startVigil(ctx context.Context) *vigil {
 	v := &vigil{start: time.Now(), web: a.before.web(), promised: a.opensDialog() || a.answersDialog(), reprieves: 3}
 	if a.glides {
-		a.awaitStill(ctx)
-		v.start = time.Now().Add(-grace) // It has been still for that long.
+		v.start = a.awaitStill(ctx)
 	}
 	switch {
 	case v.promised:
@@ -159,25 +158,32 @@ func (a *act) clicked(roles ...desktop.Role) bool {
 }
 
 // awaitStill waits until the window stops being redrawn, and its tree has caught up.
-func (a *act) awaitStill(ctx context.Context) {
-	still := func() bool {
+// It returns since when the window has been still.
+func (a *act) awaitStill(ctx context.Context) (from time.Time) {
+	for limit := time.Now().Add(glideLimit); ctx.Err() == nil; {
 		since := a.events.now()
-		a.events.wait(ctx, since, time.Now().Add(grace/2))
-		return a.events.now() == since
-	}
-	for limit := time.Now().Add(glideLimit); time.Now().Before(limit) && ctx.Err() == nil; {
-		if !still() {
+		from = time.Now()
+		if from.After(limit) {
+			return from.Add(-grace)
+		}
+		if a.events.wait(ctx, since, from.Add(frameGap)); a.events.now() != since {
 			continue
 		}
 		if f, ok := a.Trees.(desktop.Flusher); ok && a.before.web() {
 			flushCtx, cancel := context.WithTimeout(ctx, patienceAgain)
 			f.Flush(flushCtx, a.Window)
 			cancel()
+			since = a.events.now()
 		}
-		if still() {
-			return
+		// An app that draws its own scrolling answers only once a late frame is out.
+		if !a.wheels || a.before.web() || !a.seesChanges() || a.pingFor(ctx, a.Window, patienceAgain) != nil {
+			a.events.wait(ctx, since, time.Now().Add(frameGap))
+		}
+		if a.events.now() == since {
+			break
 		}
 	}
+	return from
 }
 
 // windowsChanged notes a retitled window, and reports whether one came or went.
@@ -223,59 +229,6 @@ func (a *act) treeChanged() bool {
 		}
 	}
 	return done
-}
-
-// A pixelWatch holds the pixels of the parts of a window that have no tree.
-type pixelWatch struct {
-	img   *image.RGBA
-	parts []image.Rectangle
-	at    moment
-}
-
-// watchPixels is called just before raw input is sent. Elsewhere than in a canvas
-// or a window without a tree, pixels prove nothing: hovering changes them.
-func (a *act) watchPixels(ctx context.Context) {
-	if a.pixels != nil || a.Element != nil && a.Element.Role != desktop.Canvas {
-		return
-	}
-	a.pixels = &pixelWatch{at: a.events.now()}
-	if len(a.before.lines) == 0 {
-		a.pixels.parts = append(a.pixels.parts, a.Window.Area())
-	}
-	for _, l := range a.before.lines {
-		if l.Role == desktop.Canvas && len(a.pixels.parts) < 4 {
-			if e, err := a.inspect(ctx, a.Window, l.Ref); err == nil {
-				a.pixels.parts = append(a.pixels.parts, e.Bounds)
-			}
-		}
-	}
-	if len(a.pixels.parts) > 0 {
-		a.pixels.img, _ = a.capture(ctx, a.Window) // Without it, no change is claimed.
-	}
-}
-
-func (a *act) pixelsChanged(ctx context.Context) bool {
-	p, now := a.pixels, a.events.now()
-	if p == nil || p.img == nil || len(a.Watchers) > 0 && !a.PartialEvents && now[desktop.Repainted] == p.at[desktop.Repainted] {
-		return false
-	}
-	p.at = now
-	img, err := a.capture(ctx, a.Window)
-	if err != nil || img.Rect != p.img.Rect {
-		return false
-	}
-	m := wholeOf(a.Window, img)
-	for _, part := range p.parts {
-		r := m.RectToPicture(part).Intersect(img.Rect)
-		for y := r.Min.Y; y < r.Max.Y; y++ {
-			if !bytes.Equal(img.Pix[img.PixOffset(r.Min.X, y):][:4*r.Dx()], p.img.Pix[p.img.PixOffset(r.Min.X, y):][:4*r.Dx()]) {
-				a.changed()
-				a.note("seen in the picture only")
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // confirm waits for an element to read back as wanted, for as long as it keeps

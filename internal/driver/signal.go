@@ -2,6 +2,8 @@ package driver
 
 import (
 	"context"
+	"image"
+	"math"
 	"sync"
 	"time"
 
@@ -17,12 +19,24 @@ type signal struct {
 	seen moment
 	wake chan struct{}
 	next func()
+
+	// drawn covers the events since drawnFrom, if they were all repaints.
+	drawn     image.Rectangle
+	drawnFrom moment
 }
 
-func (s *signal) notify(e desktop.Event) {
+// anywhere is the area of an event that has none.
+var anywhere = image.Rect(math.MinInt16, math.MinInt16, math.MaxInt16, math.MaxInt16)
+
+func (s *signal) notify(e desktop.Event) { s.count(e, anywhere) }
+
+func (s *signal) draw(area image.Rectangle) { s.count(desktop.Repainted, area) }
+
+func (s *signal) count(e desktop.Event, area image.Rectangle) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.seen[e]++
+	s.drawn = s.drawn.Union(area)
 	if s.wake != nil {
 		close(s.wake)
 		s.wake = nil
@@ -44,6 +58,28 @@ func (s *signal) now() moment {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.seen
+}
+
+// drawnSince returns where the window has changed since a moment that restart returned.
+func (s *signal) drawnSince(m moment) image.Rectangle {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.drawnSinceLocked(m)
+}
+
+func (s *signal) drawnSinceLocked(m moment) image.Rectangle {
+	if m != s.drawnFrom {
+		return anywhere
+	}
+	return s.drawn
+}
+
+// restart is drawnSince and now in one step, and has the area counted anew.
+func (s *signal) restart(m moment) (drawn image.Rectangle, now moment) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	drawn, s.drawn, s.drawnFrom = s.drawnSinceLocked(m), image.Rectangle{}, s.seen
+	return drawn, s.seen
 }
 
 // wait returns once an event has come after since, the deadline has passed or ctx

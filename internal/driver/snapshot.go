@@ -20,7 +20,7 @@ const (
 // A snapshot is one read of a window, with its secrets removed. It never changes.
 type snapshot struct {
 	window  desktop.Window
-	at      moment // when the read began
+	at      moment // when the read began, if it is of all that is showing
 	tree    *desktop.Element
 	noTree  error // why tree is nil
 	lines   []outline.Line
@@ -99,7 +99,7 @@ func (c *call) readTree(ctx context.Context, w desktop.Window, opts desktop.Tree
 
 func (c *call) readAdmitted(ctx context.Context, w desktop.Window, opts desktop.TreeOptions, admit func(*desktop.Element) error) (*snapshot, error) {
 	t := c.tracker(w)
-	s := &snapshot{window: w, at: t.events.now()}
+	s := &snapshot{window: w}
 	err := c.lacks("accessibility trees")
 	if c.Trees != nil {
 		err = within(ctx, w, patienceTree, func(ctx context.Context) (err error) {
@@ -134,6 +134,8 @@ func (c *call) orGone(ctx context.Context, w desktop.Window, err error) error {
 
 // read reads what is showing in w. The caller holds w's tracker.
 func (c *call) read(ctx context.Context, w desktop.Window) (*snapshot, error) {
+	t := c.tracker(w)
+	_, at := t.events.restart(moment{})
 	s, err := c.readAdmitted(ctx, w, desktop.TreeOptions{}, func(tree *desktop.Element) error { return c.rules.Content(w, tree) })
 	if err != nil {
 		return nil, err
@@ -142,28 +144,9 @@ func (c *call) read(ctx context.Context, w desktop.Window) (*snapshot, error) {
 		return nil, err
 	}
 	c.notePrompt(s)
-	t := c.tracker(w)
-	t.mu.Lock()
-	t.last = s
-	t.mu.Unlock()
+	s.at = at
+	t.keep(s)
 	return s, nil
-}
-
-// recall is read, unless the window has not stirred since the last read. That is
-// only certain right after a ping, and is never what a client is shown as current.
-func (c *call) recall(ctx context.Context, w desktop.Window) (*snapshot, error) {
-	if s := c.tracker(w).current(); s != nil && !c.PartialEvents && s.tree != nil && s.window.Title == w.Title && s.window.Bounds == w.Bounds {
-		return s, c.rules.Content(w, s.tree)
-	}
-	return c.read(ctx, w)
-}
-
-// look is a ping and a recall.
-func (c *call) look(ctx context.Context, w desktop.Window) (*snapshot, error) {
-	if err := c.ping(ctx, w); err != nil {
-		return nil, err
-	}
-	return c.recall(ctx, w)
 }
 
 // inspect reads one element in full, with its secret removed if it has one.

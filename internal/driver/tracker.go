@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"image"
 	"sync"
 	"time"
 
@@ -13,8 +14,9 @@ import (
 // read still holds. One that keeps changing is let go sooner, since its events
 // would cost CPU while deskhand is idle.
 const (
-	lingerChanging = 500 * time.Millisecond
+	lingerChanging = 2 * time.Second
 	lingerStill    = time.Minute
+	maxBlinks      = 500 // repaints of a window that still counts as still
 )
 
 // A tracker is what the driver knows about one window.
@@ -27,6 +29,7 @@ type tracker struct {
 	holders int
 	stops   []func()
 	linger  *time.Timer
+	resting context.CancelFunc // ends the wait of [call.readAtRest]
 
 	mu       sync.Mutex
 	last     *snapshot
@@ -68,20 +71,27 @@ func (t *tracker) hold(ctx context.Context, w desktop.Window) (release func()) {
 	t.watchMu.Lock()
 	defer t.watchMu.Unlock()
 	t.holders++
+	t.restLocked(nil)
 	if len(t.stops) < len(t.watchers) {
 		t.stopLocked()
 		ctx, cancel := context.WithTimeout(ctx, patienceAgain)
 		defer cancel()
-		t.stops = watch(ctx, t.watchers, w, t.events.notify)
+		t.stops = watch(ctx, t.watchers, w, t.events.notify, t.events.draw)
 	}
 	return t.release
 }
 
 // watch starts the watchers that will. A window without one is still read and
-// driven; its changes only show later.
-func watch(ctx context.Context, watchers []desktop.Watcher, w desktop.Window, notify func(desktop.Event)) (stops []func()) {
+// driven; its changes only show later. drawn may be nil; see [desktop.AreaWatcher].
+func watch(ctx context.Context, watchers []desktop.Watcher, w desktop.Window, notify func(desktop.Event), drawn func(image.Rectangle)) (stops []func()) {
 	for _, watcher := range watchers {
-		if stop, err := watcher.Watch(ctx, w, notify); err == nil {
+		start := watcher.Watch
+		if areas, ok := watcher.(desktop.AreaWatcher); ok && drawn != nil {
+			start = func(ctx context.Context, w desktop.Window, notify func(desktop.Event)) (func(), error) {
+				return areas.WatchAreas(ctx, w, notify, drawn)
+			}
+		}
+		if stop, err := start(ctx, w, notify); err == nil {
 			stops = append(stops, stop)
 		}
 	}
@@ -90,7 +100,7 @@ func watch(ctx context.Context, watchers []desktop.Watcher, w desktop.Window, no
 
 // watchAll is watch with one function that stops it.
 func watchAll(ctx context.Context, watchers []desktop.Watcher, w desktop.Window, notify func(desktop.Event)) (stop func()) {
-	return all(watch(ctx, watchers, w, notify)...)
+	return all(watch(ctx, watchers, w, notify, nil)...)
 }
 
 // all returns a function that calls each of fs.
@@ -111,16 +121,33 @@ func (t *tracker) release() {
 	t.lingerLocked(lingerChanging, func() {
 		t.watchMu.Lock()
 		defer t.watchMu.Unlock()
-		if t.holders > 0 {
-			return
-		}
-		if t.current() == nil {
-			t.stopLocked()
-		} else {
+		if t.holders == 0 {
 			t.lingerLocked(lingerStill, t.unwatch)
-			t.events.onNext(t.unwatch)
+			t.stayLocked(maxBlinks)
 		}
 	})
+}
+
+// stayLocked goes on watching for as long as the last read may be of use.
+func (t *tracker) stayLocked(blinks int) {
+	t.events.onNext(func() {
+		t.watchMu.Lock()
+		defer t.watchMu.Unlock()
+		if t.holders == 0 && t.stops != nil {
+			t.stayLocked(blinks - 1)
+		}
+	})
+	if s := t.latest(); blinks == 0 || s == nil || !s.mayHoldDespite(t.events.drawnSince(s.at)) {
+		t.stopLocked()
+	}
+}
+
+// restLocked ends the last wait for the window to come to rest, and notes how to end the next.
+func (t *tracker) restLocked(cancel context.CancelFunc) {
+	if t.resting != nil {
+		t.resting()
+	}
+	t.resting = cancel
 }
 
 func (t *tracker) lingerLocked(d time.Duration, then func()) {
@@ -144,6 +171,7 @@ func (t *tracker) stopLocked() {
 	if t.linger != nil {
 		t.linger.Stop()
 	}
+	t.restLocked(nil)
 	all(t.stops...)()
 	t.stops = nil
 	t.events.onNext(nil)
@@ -164,12 +192,15 @@ func (t *tracker) legible() bool {
 	return t.secrets.Legible()
 }
 
-// current returns the last snapshot if nothing has been reported since it began.
-func (t *tracker) current() *snapshot {
+// latest returns the last snapshot, or nil.
+func (t *tracker) latest() *snapshot {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.last == nil || len(t.watchers) == 0 || t.last.at != t.events.now() {
-		return nil
-	}
 	return t.last
+}
+
+func (t *tracker) keep(s *snapshot) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.last = s
 }

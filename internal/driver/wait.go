@@ -116,7 +116,7 @@ func (w *waiter) keepWatching(ctx context.Context, window desktop.Window) {
 	if w.held[window.ID] != nil {
 		return
 	}
-	stops := watch(ctx, w.Watchers, window, w.events.notify)
+	stops := watch(ctx, w.Watchers, window, w.events.notify, nil)
 	if window.ID != 0 {
 		t := w.tracker(window)
 		stops = append(stops, t.hold(ctx, window), func() {

@@ -25,7 +25,7 @@ func encodeJPEG(img *image.RGBA, quality int) []byte {
 	const unit = 16 // the side of the squares that image/jpeg codes
 	size := img.Rect.Size()
 	across, down := (size.X+unit-1)/unit, (size.Y+unit-1)/unit
-	n := stripesFor(size.Y)
+	n := workersFor(size.Y)
 	if across*down > math.MaxUint16 {
 		n = 1 // The interval might not fit its field.
 	}

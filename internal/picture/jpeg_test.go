@@ -12,7 +12,7 @@ import (
 )
 
 func TestJPEGInStripesDecodesLikeOneMadeWhole(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(maxStripes))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(maxWorkers))
 	rapid.Check(t, func(t *rapid.T) {
 		img := image.NewRGBA(image.Rect(0, 0, rapid.IntRange(1, 40).Draw(t, "width"), rapid.IntRange(1, 400).Draw(t, "height")).Add(image.Pt(3, 5)))
 		_, _ = rand.NewChaCha8([32]byte{rapid.Byte().Draw(t, "seed")}).Read(img.Pix)

@@ -1,9 +1,11 @@
 package picture
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"image/draw"
+	"sync/atomic"
 )
 
 // MaxBytes is the largest picture that every host takes.
@@ -16,16 +18,22 @@ type Picture struct {
 	MIME string
 }
 
+// An Encoder makes pictures of whole windows. It keeps the compressed form of the
+// last, and encodes only where the next has other pixels. The zero value is ready for
+// use, and safe for concurrent use.
+type Encoder struct{ last atomic.Pointer[[]band] }
+
 // Of returns the picture of a whole window, whose pixels are img and whose size
 // in its own units is window. It is a PNG, unless that would exceed [MaxBytes].
 // maxSide is as for [Fit].
-func Of(img *image.RGBA, window image.Point, maxSide int) *Picture {
+func (e *Encoder) Of(img *image.RGBA, window image.Point, maxSide int) *Picture {
 	m := Whole(window, Fit(img.Rect.Size(), maxSide))
-	img = Scale(img, m.Size)
-	if data := encodePNG(img); len(data) <= MaxBytes {
-		return &Picture{Mapping: m, Data: data, MIME: "image/png"}
+	data, bands := encodePNG(newView(img, m.Size), *cmp.Or(e.last.Load(), new([]band)))
+	if len(data) > MaxBytes {
+		return asJPEG(m, Scale(img, m.Size))
 	}
-	return asJPEG(m, img)
+	e.last.Store(&bands)
+	return &Picture{Mapping: m, Data: data, MIME: "image/png"}
 }
 
 // Zoom returns a JPEG of region and a margin of a fifth around it, enlarged up
@@ -50,9 +58,11 @@ func asJPEG(m Mapping, img *image.RGBA) *Picture {
 	return &Picture{Mapping: m, Data: data, MIME: "image/jpeg"}
 }
 
-// Blank paints over a part of the window, given in the window's units.
-func Blank(img *image.RGBA, window image.Point, part image.Rectangle) {
-	draw.Draw(img, Whole(window, img.Rect.Size()).RectToPicture(part), image.Black, image.Point{}, draw.Src)
+// Blank paints over a part of the window, given in the window's units, and returns its pixels' area.
+func Blank(img *image.RGBA, window image.Point, part image.Rectangle) image.Rectangle {
+	area := Whole(window, img.Rect.Size()).RectToPicture(part)
+	draw.Draw(img, area, image.Black, image.Point{}, draw.Src)
+	return area
 }
 
 // Marked returns img as a PNG, with a red cross through each of the marks.
@@ -65,5 +75,6 @@ func Marked(img image.Image, marks ...image.Point) []byte {
 		draw.Draw(out, image.Rect(-arm, -1, arm+1, 2).Add(at), red, image.Point{}, draw.Src)
 		draw.Draw(out, image.Rect(-1, -arm, 2, arm+1).Add(at), red, image.Point{}, draw.Src)
 	}
-	return encodePNG(out)
+	data, _ := encodePNG(newView(out, out.Rect.Size()), nil)
+	return data
 }

@@ -49,7 +49,7 @@ func checkRoundTrip(t *rapid.T) {
 			_, _ = random.Read(img.Pix[img.PixOffset(part.Min.X, y):][:4*part.Dx()])
 		}
 	}
-	got := decoded(t, picture.Of(img, size, 0)).(*image.RGBA)
+	got := decoded(t, new(picture.Encoder).Of(img, size, 0)).(*image.RGBA)
 	for y := range size.Y {
 		for x := range size.X {
 			if want := img.RGBAAt(x, y); got.RGBAAt(x, y) != (color.RGBA{want.R, want.G, want.B, 0xff}) {
@@ -60,8 +60,32 @@ func checkRoundTrip(t *rapid.T) {
 }
 
 func TestPNGDecodesToTheSamePixels(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4)) // It is written in a stripe for each processor.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4)) // The processors share its bands.
 	rapid.Check(t, checkRoundTrip)
+}
+
+func TestAnEncodersLastPictureNeverShowsInItsNext(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var used picture.Encoder
+		img := plain(sizeUpTo(t, "first", 200), color.White)
+		for side := 0; ; {
+			size := img.Rect.Size()
+			if got, want := used.Of(img, size, side), new(picture.Encoder).Of(img, size, side); !bytes.Equal(got.Data, want.Data) {
+				t.Fatalf("the picture of %v at side %d is not that of a new encoder", size, side)
+			}
+			switch rapid.IntRange(0, 9).Draw(t, "change") {
+			case 0:
+				return
+			case 1:
+				img = plain(size.Add(sizeUpTo(t, "growth", 3)).Sub(image.Pt(1, 1)), color.White)
+			case 2, 3:
+				side = rapid.IntRange(0, 200).Draw(t, "side")
+			default:
+				at := partOf(t, size).Min
+				img.Pix[img.PixOffset(at.X, at.Y)+rapid.IntRange(0, 2).Draw(t, "channel")] ^= 0xff
+			}
+		}
+	})
 }
 
 func FuzzPNG(f *testing.F) {
@@ -72,7 +96,7 @@ func FuzzPNG(f *testing.F) {
 func TestPictureThatDoesNotCompressStaysWithinTheByteCap(t *testing.T) {
 	img := plain(image.Pt(1300, 880), color.White)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(img.Pix)
-	if p := picture.Of(img, img.Rect.Size(), -1); decoded(t, p).Bounds() != img.Rect || p.MIME != "image/jpeg" {
+	if p := new(picture.Encoder).Of(img, img.Rect.Size(), -1); decoded(t, p).Bounds() != img.Rect || p.MIME != "image/jpeg" {
 		t.Errorf("it is a %s of %v", p.MIME, p.Size)
 	}
 }

@@ -4,37 +4,54 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+	"hash/maphash"
 	"image"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
 )
 
-// encodePNG writes img as an opaque PNG. It uses the Up filter on every row and
-// compresses stripes side by side, which is about six times faster than
-// image/png on screen content.
-func encodePNG(img *image.RGBA) []byte {
-	size := img.Rect.Size()
-	var stripes [maxStripes]stripe
-	inStripes(size.Y, func(i, top, bottom int) { stripes[i].compress(img, top, bottom) })
+// encodePNG writes v as an opaque PNG, and returns its bands too. It compresses bands
+// side by side, and takes over those of an earlier picture whose pixels are the same.
+// Even without any, it is about six times faster than image/png on screen content.
+func encodePNG(v *view, earlier []band) ([]byte, []band) {
+	size := v.size
+	bands := make([]band, bandsIn(size.Y))
+	inBands(size.Y, func() func(i, top, bottom int) {
+		row := v.rower()
+		return func(i, top, bottom int) {
+			if key := v.key(top, bottom); i < len(earlier) && earlier[i].key == key {
+				bands[i] = earlier[i]
+			} else {
+				bands[i] = compress(row, size.X, top, bottom)
+				bands[i].key = key
+			}
+		}
+	})
 
 	stream := [][]byte{{0x78, 0x01}}
 	sum := adler{a: 1}
-	for i := range stripes {
-		stream = append(stream, stripes[i].data.Bytes())
-		sum.add(stripes[i].sum)
+	for _, b := range bands {
+		stream = append(stream, b.data)
+		sum.add(b.sum)
 	}
 	finalBlock := []byte{0x01, 0x00, 0x00, 0xff, 0xff}
 	stream = append(stream, binary.BigEndian.AppendUint32(finalBlock, uint32(sum.b<<16|sum.a)))
 
 	header := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(size.X)), uint32(size.Y))
 	out := chunk([]byte("\x89PNG\r\n\x1a\n"), "IHDR", header, []byte{8, 2, 0, 0, 0})
-	return chunk(chunk(out, "IDAT", stream...), "IEND")
+	return chunk(chunk(out, "IDAT", stream...), "IEND"), bands
 }
 
 func chunk(out []byte, name string, parts ...[]byte) []byte {
 	start := len(out)
-	out = append(append(out, 0, 0, 0, 0), name...)
+	const frame = 12
+	size := 2 * frame // The last chunk is empty.
+	for _, p := range parts {
+		size += len(p)
+	}
+	out = append(append(slices.Grow(out, size), 0, 0, 0, 0), name...)
 	for _, p := range parts {
 		out = append(out, p...)
 	}
@@ -42,11 +59,24 @@ func chunk(out []byte, name string, parts ...[]byte) []byte {
 	return binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(out[start+4:]))
 }
 
-// A stripe is a run of rows as deflate blocks that end on a byte, so that
-// stripes can be joined.
-type stripe struct {
-	data bytes.Buffer
+// A band is a run of rows as deflate blocks that end on a byte, and need no row
+// above them, so that bands can be joined.
+type band struct {
+	key  uint64
+	data []byte
 	sum  adler
+}
+
+var seed = maphash.MakeSeed()
+
+// key is a hash of all that the rows from top to bottom are made of.
+func (v *view) key(top, bottom int) uint64 {
+	type link struct{ before, row uint64 }
+	key := maphash.Comparable(seed, [2]image.Point{v.src.Rect.Size(), v.size})
+	for y, end := v.sources(top, bottom); y < end; y++ {
+		key = maphash.Comparable(seed, link{key, maphash.Bytes(seed, v.source(y))})
+	}
+	return key
 }
 
 var compressors = sync.Pool{New: func() any {
@@ -54,33 +84,33 @@ var compressors = sync.Pool{New: func() any {
 	return w
 }}
 
-func (s *stripe) compress(img *image.RGBA, top, bottom int) {
+func compress(pixels func(y int, out []byte) []byte, width, top, bottom int) (b band) {
+	const none, up = 0, 2
+	var data bytes.Buffer
 	w, _ := compressors.Get().(*flate.Writer)
 	defer compressors.Put(w)
-	w.Reset(&s.data)
-	width := img.Rect.Dx()
-	row := make([]byte, 1+3*width)
+	w.Reset(&data)
+	row, lines := make([]byte, 1+3*width), [2][]byte{make([]byte, 4*width), make([]byte, 4*width)}
+	filter, above := byte(none), lines[1]
 	for y := top; y < bottom; y++ {
-		var above []byte
-		if y > 0 {
-			above = img.Pix[(y-1)*img.Stride:][:4*width]
-		} else {
-			above = make([]byte, 4*width)
-		}
-		s.sum.add(filterUp(row, img.Pix[y*img.Stride:][:4*width], above))
+		line := pixels(y, lines[(y-top)%2])
+		b.sum.add(subtract(row, filter, line, above))
 		_, _ = w.Write(row) // A bytes.Buffer takes every write.
+		filter, above = up, line
 	}
 	_ = w.Flush()
+	b.data = data.Bytes()
+	return b
 }
 
-// filterUp fills row with the Up filter of one line of pixels and returns its
-// checksum. Most of a screen equals the line above, and costs one comparison.
-func filterUp(row, line, above []byte) adler {
-	const up, span = 2, 16 * 4
+// subtract fills row with a filter's number and the difference of two lines of pixels, and
+// returns its checksum. Most of a screen equals the line above, and costs one comparison.
+func subtract(row []byte, filter byte, line, above []byte) adler {
+	const span = 16 * 4
 	clear(row)
-	row[0] = up
+	row[0] = filter
 	n := uint64(len(row))
-	sum := adler{a: up, b: up * n, n: n}
+	sum := adler{a: uint64(filter), b: uint64(filter) * n, n: n}
 	for start := 0; start < len(line); start += span {
 		end := min(start+span, len(line))
 		if bytes.Equal(line[start:end], above[start:end]) {

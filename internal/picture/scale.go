@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"image"
 	"math"
-	"runtime"
-	"sync"
 )
 
 // Scale returns src at the given size; src itself if it has that size already.
@@ -17,11 +15,66 @@ func Scale(src *image.RGBA, size image.Point) *image.RGBA {
 	if src.Rect.Size() == size {
 		return src
 	}
+	return newView(src, size).image()
+}
+
+// A view is an image as it looks at some size. Its rows are made when they are needed.
+type view struct {
+	src    *image.RGBA
+	size   image.Point
+	xs, ys []tap // nil if src has that size
+}
+
+func newView(src *image.RGBA, size image.Point) *view {
 	// Three source pixels cover a target pixel that is at most twice as large.
 	for src.Rect.Dx() > 2*size.X || src.Rect.Dy() > 2*size.Y {
-		src = resample(src, image.Pt(max(size.X, (src.Rect.Dx()+1)/2), max(size.Y, (src.Rect.Dy()+1)/2)))
+		src = Scale(src, image.Pt(max(size.X, (src.Rect.Dx()+1)/2), max(size.Y, (src.Rect.Dy()+1)/2)))
 	}
-	return resample(src, size)
+	v := &view{src: src, size: size}
+	if src.Rect.Size() != size {
+		v.xs, v.ys = taps(src.Rect.Dx(), size.X), taps(src.Rect.Dy(), size.Y)
+	}
+	return v
+}
+
+func (v *view) source(y int) []byte {
+	return v.src.Pix[min(y, v.src.Rect.Dy()-1)*v.src.Stride:][:4*v.src.Rect.Dx()]
+}
+
+// sources returns the rows of the source that make the rows from top to bottom.
+func (v *view) sources(top, bottom int) (from, to int) {
+	if v.ys == nil {
+		return top, bottom
+	}
+	return v.ys[top].first, v.ys[bottom-1].first + 3
+}
+
+// rower returns a function that gives a row of pixels, in out if it must be made.
+func (v *view) rower() func(y int, out []byte) []byte {
+	if v.ys == nil {
+		return func(y int, _ []byte) []byte { return v.source(y) }
+	}
+	line := make([]uint64, v.src.Rect.Dx()+2)
+	return func(y int, out []byte) []byte {
+		t := &v.ys[y]
+		mixRows(line, v.source(t.first), v.source(t.first+1), v.source(t.first+2), &t.weights)
+		mixAlong(out, line, v.xs)
+		return out
+	}
+}
+
+func (v *view) image() *image.RGBA {
+	dst := image.NewRGBA(image.Rectangle{Max: v.size})
+	inBands(v.size.Y, func() func(band, top, bottom int) {
+		row := v.rower()
+		return func(_, top, bottom int) {
+			for y := top; y < bottom; y++ {
+				out := dst.Pix[y*dst.Stride:][:dst.Stride]
+				copy(out, row(y, out))
+			}
+		}
+	})
+	return dst
 }
 
 // A tap names the first of the three source pixels that make a target pixel, and
@@ -51,20 +104,6 @@ func mix(a, b, c uint64, w *[3]uint64) uint64 {
 	return (a*w[0] + b*w[1] + c*w[2] + 0x0080008000800080) >> 8 & lanes
 }
 
-func resample(src *image.RGBA, size image.Point) *image.RGBA {
-	dst, from := image.NewRGBA(image.Rectangle{Max: size}), src.Rect.Size()
-	xs, ys := taps(from.X, size.X), taps(from.Y, size.Y)
-	row := func(y int) []byte { return src.Pix[min(y, from.Y-1)*src.Stride:][:4*from.X] }
-	inStripes(size.Y, func(_, top, bottom int) {
-		line := make([]uint64, from.X+2)
-		for y := top; y < bottom; y++ {
-			mixRows(line, row(ys[y].first), row(ys[y].first+1), row(ys[y].first+2), &ys[y].weights)
-			mixAlong(dst.Pix[y*dst.Stride:], line, xs)
-		}
-	})
-	return dst
-}
-
 // mixRows fills line with the mean of three rows, two pixels at a time.
 func mixRows(line []uint64, a, b, c []byte, w *[3]uint64) {
 	x := 0
@@ -91,18 +130,4 @@ func mixAlong(out []byte, line []uint64, xs []tap) {
 		p := mix(three[0], three[1], three[2], &t.weights)
 		binary.LittleEndian.PutUint32(out[4*x:4*x+4], uint32(p|p>>24))
 	}
-}
-
-const maxStripes = 4
-
-func stripesFor(rows int) int { return max(1, min(maxStripes, runtime.GOMAXPROCS(0), rows/64)) }
-
-// inStripes shares the rows out among the processors and waits for the work.
-func inStripes(rows int, work func(stripe, top, bottom int)) {
-	n := stripesFor(rows)
-	var wg sync.WaitGroup
-	for i := range n {
-		wg.Go(func() { work(i, rows*i/n, rows*(i+1)/n) })
-	}
-	wg.Wait()
 }

@@ -18,7 +18,7 @@ func (c *Client) Act(ctx context.Context, w desktop.Window, ref desktop.Ref, a d
 	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 		return desktop.InvalidArguments.Errorf("the text holds a NUL or is not UTF-8. Remove those bytes")
 	}
-	v, err := c.visit(ctx, w, false)
+	v, err := c.visit(ctx, w, towards(ref))
 	if err != nil {
 		return err
 	}

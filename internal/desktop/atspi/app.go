@@ -3,6 +3,7 @@ package atspi
 import (
 	"context"
 	"sync"
+	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/atspi/wire"
@@ -15,14 +16,18 @@ const (
 	maxPlan    = 6_000
 )
 
+// justNow is how long an app counts as answering after it has.
+const justNow = 5 * time.Millisecond
+
 // An app is one toolkit's presence on the bus.
 type app struct {
 	bus  *bus
 	name string
 	pid  int
 
-	turn   gate       // guards the three fields below
+	turn   gate       // guards the four fields below
 	knock  *wire.Call // the latest call that asked whether the app answers
+	heard  time.Time  // when that was answered
 	quirks *quirks    // nil until the app has answered once
 	socket string     // the address of the app's own socket, if it has one
 
@@ -71,12 +76,15 @@ func newApp(b *bus, name string, pid int) *app {
 
 // greet returns a connection to the app once it has answered on it. Whatever is
 // asked of an app starts here, and at most one greeting is ever unanswered, so a
-// frozen app wakes to no backlog.
-func (a *app) greet(ctx context.Context) (*wire.Conn, error) {
+// frozen app wakes to no backlog. An answer that is younger than within will do.
+func (a *app) greet(ctx context.Context, within time.Duration) (*wire.Conn, error) {
 	if err := a.turn.enter(ctx); err != nil {
 		return nil, err
 	}
 	defer a.turn.leave()
+	if time.Since(a.heard) < within {
+		return a.conn(), nil
+	}
 	if a.knock != nil {
 		if _, err := a.knock.Wait(ctx); err != nil && ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -90,8 +98,12 @@ func (a *app) greet(ctx context.Context) (*wire.Conn, error) {
 		a.knock = conn.Start(a.name, rootPath, getRole)
 		_, err = a.knock.Wait(ctx)
 	}
-	if err != nil || a.quirks != nil {
+	if err != nil {
 		return conn, err
+	}
+	if a.quirks != nil {
+		a.heard = time.Now()
+		return conn, nil
 	}
 	if err := a.meet(ctx, variantText(&reply)); err != nil {
 		return nil, err

@@ -113,6 +113,7 @@ func (n *node) flags(ctx context.Context, r desktop.Role) desktop.State {
 	}{
 		{desktop.Disabled, !s.has(stateSensitive|stateEnabled) && r.Interactive()},
 		{desktop.Focused, s.has(stateFocused) && n.mayHaveFocus(ctx)},
+		{desktop.Active, s.has(stateActive) && n.address == n.frame && n.quirks.atk && !n.quirks.rolesChange},
 		{desktop.Focusable, s.has(stateFocusable)},
 		{desktop.Checked, s.has(stateChecked) || s.has(statePressed) && (n.kind == roleToggleButton || n.quirks.noShowing)},
 		{desktop.Mixed, s.has(stateIndeterminate) && r.Interactive()},

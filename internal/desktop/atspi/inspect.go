@@ -16,7 +16,7 @@ func errStale(why string) error {
 
 // Inspect implements [desktop.TreeReader].
 func (c *Client) Inspect(ctx context.Context, w desktop.Window, ref desktop.Ref) (*desktop.Element, error) {
-	v, err := c.visit(ctx, w, false)
+	v, err := c.visit(ctx, w, towards(ref))
 	if err != nil {
 		return nil, err
 	}
@@ -58,16 +58,42 @@ func (o object) ancestry(ctx context.Context, top address) []object {
 	return chain
 }
 
-// place finds where o is in the window now.
-func (v *visit) place(ctx context.Context, o object) (*node, error) {
-	// The ancestors that it had when last read are all asked at once.
-	for at, i := o.address, 0; at != (address{}) && i < maxDepth; at, i = v.app.recall(at).parent, i+1 {
-		if v.object(at).expect(askParent); v.quirks.noShowing {
-			v.object(at).expect(askExtents)
-		} else {
-			v.object(at).expect(askState)
+// towards sends what it takes to place and describe one element.
+func towards(ref desktop.Ref) primer {
+	return func(v *visit, plan []request) {
+		t, ok := parseRef(ref, v.app.bus.era)
+		if !ok || t.bus != v.app.name || v.app.recall(t.address).frame != v.app.memo(v.window.ID).frame {
+			return
+		}
+		v.object(t.address).expectLineage()
+		for _, r := range plan {
+			if r.to == t.address && slices.Contains([]question{askName, askAttributes, askRelations, askDescription, askLength, askNumber}, r.q) {
+				v.ask(r, false)
+			}
 		}
 	}
+}
+
+// expectLineage asks o and the ancestors that it had when last read where they are.
+func (o object) expectLineage() {
+	for i := 0; !o.none() && i < maxDepth; i++ {
+		known := o.app.recall(o.address)
+		if o.expect(askParent); known.role == 0 || o.quirks.reusesPaths {
+			o.expect(askRole)
+		}
+		if o.quirks.clipsByArea {
+			o.expect(askExtents)
+		}
+		if !o.quirks.noShowing {
+			o.expect(askState)
+		}
+		o = o.object(known.parent)
+	}
+}
+
+// place finds where o is in the window now.
+func (v *visit) place(ctx context.Context, o object) (*node, error) {
+	o.expectLineage()
 	chain := o.ancestry(ctx, v.frame)
 	// A popup's parent may be some other window's widget, or nothing.
 	if chain[len(chain)-1].address != v.frame {

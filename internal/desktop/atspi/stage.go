@@ -19,7 +19,7 @@ type Actor struct {
 // below that within groups that have no area.
 func (c *Client) Stage(ctx context.Context, pid, depth int) (stage []Actor, err error) {
 	err = c.eachApp(ctx, pid, func(a *app) error {
-		conn, err := a.greet(ctx)
+		conn, err := a.greet(ctx, 0)
 		if err == nil {
 			v := &visit{app: a, quirks: a.quirks, conn: conn, asked: map[request]asked{}}
 			stage = append(stage, actorsIn(ctx, v.root(), depth)...)

@@ -130,7 +130,7 @@ func (n *node) shownRange(ctx context.Context, length int) (from, to int) {
 		}
 	}
 	size := min(2*shortText, length)
-	from = n.caret(ctx) - size/2
+	from = n.askCaret().get(ctx) - size/2
 	if scrolled, ok := n.scrolled(ctx); ok {
 		from = int(scrolled * float64(length-size))
 	}
@@ -138,8 +138,8 @@ func (n *node) shownRange(ctx context.Context, length int) (from, to int) {
 	return from, from + size
 }
 
-func (o object) caret(ctx context.Context) int {
-	return answer[int]{o.send(getProperty, textInterface, "CaretOffset"), variantInt}.get(ctx)
+func (o object) askCaret() answer[int] {
+	return answer[int]{o.send(getProperty, textInterface, "CaretOffset"), variantInt}
 }
 
 // selectedRange returns the first selection, which is empty if there is none.
@@ -155,8 +155,9 @@ func (o object) selectedRange(ctx context.Context) (from, to int) {
 
 // insertionRange returns what typing would replace.
 func (o object) insertionRange(ctx context.Context) (from, to int) {
+	caret := o.askCaret()
 	if from, to = o.selectedRange(ctx); from == to {
-		from = o.caret(ctx)
+		from = caret.get(ctx)
 		to = from
 	}
 	return from, to

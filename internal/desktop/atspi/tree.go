@@ -19,11 +19,15 @@ const (
 // Tree implements [desktop.TreeReader].
 func (c *Client) Tree(ctx context.Context, w desktop.Window, opts desktop.TreeOptions) (*desktop.Element, error) {
 	plain := opts.Root == "" && !opts.Whole
-	v, err := c.visit(ctx, w, plain && !opts.Gently)
+	var prime primer
+	if plain && !opts.Gently {
+		prime = replay
+	}
+	v, err := c.visit(ctx, w, prime)
 	if err == nil && v.quirks.lazy && w.OnScreen() && !v.app.memo(w.ID).awake {
 		if err = c.wake(ctx, w); err == nil {
 			v.app.note(w.ID, func(m *memo) { m.awake = true })
-			v, err = c.visit(ctx, w, false)
+			v, err = c.visit(ctx, w, nil)
 		}
 	}
 	if err != nil {

@@ -32,10 +32,21 @@ type asked struct {
 	used bool
 }
 
-// visit finds w's app and frame. With replay it first sends every question that
-// the last plain read of w needed, so that a window that has changed little is
-// read in one round trip however deep its tree is.
-func (c *Client) visit(ctx context.Context, w desktop.Window, replay bool) (*visit, error) {
+// A primer sends a visit's likely questions at its start, so that they share a round trip.
+// It is given those that the last plain read of the window needed.
+type primer func(v *visit, plan []request)
+
+// replay sends all of the plan, so that a window that has changed little is read in one
+// round trip however deep its tree is.
+func replay(v *visit, plan []request) {
+	v.asked = make(map[request]asked, len(plan))
+	for _, r := range plan {
+		v.ask(r, false)
+	}
+}
+
+// visit finds w's app and frame. prime may be nil.
+func (c *Client) visit(ctx context.Context, w desktop.Window, prime primer) (*visit, error) {
 	b, err := c.connect(ctx)
 	if err != nil {
 		if ctx.Err() != nil {
@@ -50,7 +61,7 @@ func (c *Client) visit(ctx context.Context, w desktop.Window, replay bool) (*vis
 			return nil, busError(ctx, err)
 		}
 		for _, a := range apps {
-			v, err := c.visitApp(ctx, a, w, replay)
+			v, err := c.visitApp(ctx, a, w, prime)
 			if err == nil || ctx.Err() != nil {
 				return v, ctx.Err()
 			}
@@ -65,21 +76,18 @@ func (c *Client) visit(ctx context.Context, w desktop.Window, replay bool) (*vis
 	return nil, refusal
 }
 
-func (c *Client) visitApp(ctx context.Context, a *app, w desktop.Window, replay bool) (*visit, error) {
-	conn, err := a.greet(ctx)
+func (c *Client) visitApp(ctx context.Context, a *app, w desktop.Window, prime primer) (*visit, error) {
+	conn, err := a.greet(ctx, justNow)
 	if err != nil {
 		return nil, err
 	}
 	last := a.memo(w.ID)
-	if !replay {
-		last.plan = nil
-	}
-	v := &visit{app: a, quirks: a.quirks, conn: conn, window: w, asked: make(map[request]asked, len(last.plan))}
+	v := &visit{app: a, quirks: a.quirks, conn: conn, window: w, asked: map[request]asked{}}
 	if c.opts.Popups != nil {
 		v.popupAreas = sync.OnceValue(func() []image.Rectangle { return c.opts.Popups(ctx, w) })
 	}
-	for _, r := range last.plan {
-		v.ask(r, false)
+	if prime != nil {
+		prime(v, last.plan)
 	}
 	if v.frame, err = v.findFrame(ctx, last.frame); err != nil {
 		return nil, err

@@ -29,7 +29,7 @@ func (v *visit) nudge() {
 // Flush implements [desktop.Flusher]. Chromium sends positions twice a second, and
 // also with the answer to a hit test.
 func (c *Client) Flush(ctx context.Context, w desktop.Window) {
-	v, err := c.visit(ctx, w, false)
+	v, err := c.visit(ctx, w, nil)
 	if err != nil || !v.quirks.placesLate {
 		return
 	}
@@ -59,7 +59,7 @@ func (c *Client) wake(ctx context.Context, w desktop.Window) error {
 	recheck := time.NewTicker(wakeRecheck)
 	defer recheck.Stop()
 	for {
-		v, err := c.visit(ctx, w, false)
+		v, err := c.visit(ctx, w, nil)
 		if err != nil {
 			return err
 		}

@@ -38,7 +38,7 @@ func (c *Client) greetAll(ctx context.Context, w desktop.Window) ([]*app, error)
 	}
 	apps, _ := b.appsOf(ctx, w.PID, false)
 	return slices.DeleteFunc(apps, func(a *app) bool {
-		_, err := a.greet(ctx)
+		_, err := a.greet(ctx, 0)
 		return err != nil
 	}), ctx.Err()
 }

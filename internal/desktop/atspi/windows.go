@@ -36,7 +36,7 @@ func (a *app) listWindows(ctx context.Context) []desktop.Window {
 	ctx, cancel := context.WithTimeout(ctx, listLimit)
 	defer cancel()
 	var windows []desktop.Window
-	if conn, err := a.greet(ctx); err == nil {
+	if conn, err := a.greet(ctx, 0); err == nil {
 		v := &visit{app: a, quirks: a.quirks, conn: conn, asked: map[request]asked{}}
 		for _, top := range v.root().children(ctx) {
 			top.expect(askState, askName, askExtents)

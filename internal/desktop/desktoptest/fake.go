@@ -42,6 +42,7 @@ type Fake struct {
 type watch struct {
 	window desktop.WindowID
 	notify func(desktop.Event)
+	drawn  func(image.Rectangle)
 }
 
 // New returns a desktop without windows.
@@ -128,7 +129,14 @@ func (f *Fake) enter(ctx context.Context, method string) error {
 
 // notify reports events to the watches of a window, or of the desktop for id 0.
 func (f *Fake) notify(id desktop.WindowID, events ...desktop.Event) {
-	var watches []*watch
+	for _, w := range f.watchesOf(id) {
+		for _, event := range events {
+			w.notify(event)
+		}
+	}
+}
+
+func (f *Fake) watchesOf(id desktop.WindowID) (watches []*watch) {
 	f.locking(func() {
 		for w := range f.watches {
 			if w.window == id {
@@ -136,11 +144,7 @@ func (f *Fake) notify(id desktop.WindowID, events ...desktop.Event) {
 			}
 		}
 	})
-	for _, w := range watches {
-		for _, event := range events {
-			w.notify(event)
-		}
-	}
+	return watches
 }
 
 // backend implements the abilities, so that their methods stay out of the way
@@ -199,10 +203,14 @@ func (b backend) Activate(ctx context.Context, target desktop.Window) error {
 }
 
 func (b backend) Watch(ctx context.Context, target desktop.Window, notify func(desktop.Event)) (func(), error) {
+	return b.WatchAreas(ctx, target, notify, func(image.Rectangle) { notify(desktop.Repainted) })
+}
+
+func (b backend) WatchAreas(ctx context.Context, target desktop.Window, notify func(desktop.Event), drawn func(image.Rectangle)) (func(), error) {
 	if err := b.enter(ctx, "Watch"); err != nil {
 		return nil, err
 	}
-	w := &watch{target.ID, notify}
+	w := &watch{target.ID, notify, drawn}
 	b.locking(func() { b.watches[w] = struct{}{} })
 	return func() { b.locking(func() { delete(b.watches, w) }) }, nil
 }

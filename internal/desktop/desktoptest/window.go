@@ -178,6 +178,19 @@ func (w *Window) Edit(name string, change func(*desktop.Element)) {
 	w.changed()
 }
 
+// Redraw is Edit in a toolkit that tells of no change. Only the drawing of the element is reported.
+func (w *Window) Redraw(name string, change func(*desktop.Element)) {
+	var area image.Rectangle
+	w.fake.locking(func() {
+		e := w.named(name)
+		change(e)
+		area = e.Bounds
+	})
+	for _, watch := range w.fake.watchesOf(w.ID) {
+		watch.drawn(area)
+	}
+}
+
 // Remove takes an element out of the tree.
 func (w *Window) Remove(name string) {
 	w.Edit(name, func(gone *desktop.Element) {

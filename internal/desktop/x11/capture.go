@@ -36,7 +36,7 @@ func (d *Display) Capture(ctx context.Context, w desktop.Window) (*image.RGBA, e
 	return nil, desktop.NotActionable.Errorf("the window keeps changing its size. Try again when it is still")
 }
 
-// pixels reads a part of one window, and says whether the window has an alpha
+// pixels reads a part of owner's window or of a popup, and says whether a popup has an alpha
 // channel. It returns no picture if the window changed size meanwhile.
 func (d *Display) pixels(ctx context.Context, owner client, w xproto.Window, part image.Rectangle) (img *image.RGBA, alpha bool, err error) {
 	s, err := d.surfaces.of(ctx, w)
@@ -53,7 +53,12 @@ func (d *Display) pixels(ctx context.Context, owner client, w xproto.Window, par
 	if !part.In(image.Rectangle{Max: s.size}) {
 		return nil, false, nil
 	}
-	img, alpha, err = d.reader.read(ctx, xproto.Drawable(s.pixmap), part.Add(image.Pt(s.border, s.border)))
+	if w == owner.id() {
+		img, err = d.mirror.take(ctx, s, part)
+	} else {
+		img = image.NewRGBA(image.Rectangle{Max: part.Size()})
+		alpha, err = d.reader.read(ctx, img, img.Rect, xproto.Drawable(s.pixmap), s.inPixmap(part.Min))
+	}
 	if s.isBroken() {
 		return nil, false, nil
 	}
@@ -62,6 +67,7 @@ func (d *Display) pixels(ctx context.Context, owner client, w xproto.Window, par
 	}
 	for _, r := range foreign {
 		draw.Draw(img, r.Sub(part.Min), image.Black, image.Point{}, draw.Src)
+		d.mirror.painted(img, r.Sub(part.Min))
 	}
 	return img, alpha, nil
 }
@@ -105,6 +111,7 @@ func (d *Display) drawPopups(ctx context.Context, img *image.RGBA, cl client) er
 			op = draw.Over
 		}
 		draw.Draw(img, shown.Sub(cl.Bounds.Min), part, image.Point{}, op)
+		d.mirror.painted(img, shown.Sub(cl.Bounds.Min))
 	}
 	return ctx.Err()
 }

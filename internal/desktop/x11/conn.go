@@ -55,6 +55,7 @@ type conn struct {
 	atoms     atoms
 	ext       map[string]*xproto.QueryExtensionReply // those that are present
 	interests interests
+	scene     scene
 	lost      chan struct{}
 	pings     atomic.Uint32
 	alone     sync.Mutex // held while the server is grabbed
@@ -98,6 +99,7 @@ func (c *conn) prepare() error {
 		return fmt.Errorf("it has no screen %d", c.screen)
 	}
 	c.root = c.setup.Roots[c.screen].Root
+	c.listen(func(e event) { c.scene.note(c.root, e) })
 	queries := make([]xproto.QueryExtensionCookie, len(extensions))
 	for i, name := range extensions {
 		queries[i] = xproto.QueryExtension(c.x, uint16(len(name)), name)

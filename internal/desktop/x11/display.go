@@ -33,6 +33,7 @@ type Display struct {
 	roster   *roster
 	surfaces *surfaces
 	reader   *pixelReader
+	mirror   *mirror
 	hands    *hands
 	idle     idleCounters
 	fillings fillings
@@ -55,10 +56,11 @@ func Open(ctx context.Context, opts Options) (*Display, error) {
 	}
 	d := &Display{
 		opts: opts, c: c, clock: c.newClock(), roster: newRoster(c), reader: &pixelReader{c: c},
-		surfaces: &surfaces{c: c, all: map[xproto.Window]*surface{}},
-		grabs:    ownGrabs{keys: map[stroke]int{}},
-		sprites:  sprites{all: map[string]*sprite{}},
+		grabs:   ownGrabs{keys: map[stroke]int{}},
+		sprites: sprites{all: map[string]*sprite{}},
 	}
+	d.mirror = &mirror{c: c, reader: d.reader}
+	d.surfaces = &surfaces{c: c, dropped: d.mirror.forget, all: map[xproto.Window]*surface{}}
 	d.hands = &hands{d: d, leaseFor: leaseFor}
 	d.close = sync.OnceValue(func() error {
 		err := d.hands.close()

@@ -88,15 +88,29 @@ func (c *conn) addInterest(w xproto.Window, mask uint32, n int) {
 		c.interests.masks[w] = counts
 	}
 	counts[mask] += n
-	var all uint32
-	for mask, count := range counts {
-		if count > 0 {
-			all |= mask
-		}
+	all := union(counts)
+	if w == c.root && all&xproto.EventMaskSubstructureNotify == 0 {
+		c.scene.changes.Add(1)
 	}
 	if all == 0 {
 		delete(c.interests.masks, w)
 	}
 	// The mask is sent even if it is unchanged: the id may be a new window's by now.
 	xproto.ChangeWindowAttributes(c.x, w, xproto.CwEventMask, []uint32{all})
+}
+
+// follows reports whether these events of w are selected.
+func (c *conn) follows(w xproto.Window, mask uint32) bool {
+	c.interests.mu.Lock()
+	defer c.interests.mu.Unlock()
+	return union(c.interests.masks[w])&mask == mask
+}
+
+func union(counts map[uint32]int) (all uint32) {
+	for mask, count := range counts {
+		if count > 0 {
+			all |= mask
+		}
+	}
+	return all
 }

@@ -20,8 +20,8 @@ type layer struct {
 	invisible bool
 }
 
-// layers returns what is on the screen, from back to front.
-func (c *conn) layers(ctx context.Context) ([]layer, error) {
+// readLayers asks the server for [conn.layers].
+func (c *conn) readLayers(ctx context.Context) ([]layer, error) {
 	tree, err := await(ctx, c, xproto.QueryTree(c.x, c.root).Reply)
 	if err != nil {
 		return nil, err

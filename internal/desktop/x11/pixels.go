@@ -62,28 +62,30 @@ func (p *pixelReader) close() {
 	}
 }
 
-// read returns a part of a drawable, and whether its alpha means anything.
-func (p *pixelReader) read(ctx context.Context, from xproto.Drawable, part image.Rectangle) (*image.RGBA, bool, error) {
+// read fills an area of img from a drawable in which img starts at origin, and
+// reports whether the alpha means anything.
+func (p *pixelReader) read(ctx context.Context, img *image.RGBA, area image.Rectangle, from xproto.Drawable, origin image.Point) (alpha bool, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.tried {
 		p.attach(ctx)
 	}
-	img := image.NewRGBA(image.Rectangle{Max: part.Size()})
-	rows, alpha := max(1, bandSize/img.Stride), false
-	for y := 0; y < part.Dy(); y += rows {
-		band := image.Rect(0, y, part.Dx(), min(y+rows, part.Dy()))
-		data, depth, err := p.fetch(ctx, from, band.Add(part.Min))
+	width := area.Dx()
+	for y, rows := area.Min.Y, max(1, bandSize/(4*width)); y < area.Max.Y; y += rows {
+		band := image.Rect(area.Min.X, y, area.Max.X, min(y+rows, area.Max.Y))
+		data, depth, err := p.fetch(ctx, from, band.Add(origin))
 		if err != nil {
-			return nil, false, err
+			return false, err
 		}
-		if !convert(img.Pix[y*img.Stride:band.Max.Y*img.Stride], data, part.Dx(), depth) {
-			return nil, false, desktop.Unsupported.Errorf("the window has %d bits a pixel, which cannot be read. "+
-				"Run the X server at depth 24", depth)
+		for i := range band.Dy() {
+			if !convert(img.Pix[img.PixOffset(area.Min.X, y+i):][:4*width], data[i*len(data)/band.Dy():], depth) {
+				return false, desktop.Unsupported.Errorf("the window has %d bits a pixel, which cannot be read. "+
+					"Run the X server at depth 24", depth)
+			}
 		}
 		alpha = depth == 32
 	}
-	return img, alpha, nil
+	return alpha, nil
 }
 
 func (p *pixelReader) fetch(ctx context.Context, from xproto.Drawable, r image.Rectangle) (data []byte, depth byte, err error) {
@@ -103,8 +105,8 @@ func (p *pixelReader) fetch(ctx context.Context, from xproto.Drawable, r image.R
 	return p.shared[:reply.Size], reply.Depth, nil
 }
 
-// convert turns rows of the server's pixels into RGBA, if it knows the depth.
-func convert(dst, src []byte, width int, depth byte) bool {
+// convert turns a row of the server's pixels into RGBA, if it knows the depth.
+func convert(dst, src []byte, depth byte) bool {
 	switch depth {
 	case 24:
 		swapRedAndBlue(dst, src, 0xff000000)
@@ -116,9 +118,8 @@ func convert(dst, src []byte, width int, depth byte) bool {
 			dst[i], dst[i+1], dst[i+2], dst[i+3] = byte(v>>22), byte(v>>12), byte(v>>2), 0xff
 		}
 	case 16:
-		stride := (2*width + 3) &^ 3
 		for i := range len(dst) / 4 {
-			v := le.Uint16(src[i/width*stride+i%width*2:])
+			v := le.Uint16(src[2*i:])
 			r, g, b := byte(v>>11), byte(v>>5)&0x3f, byte(v)&0x1f
 			copy(dst[4*i:], []byte{r<<3 | r>>2, g<<2 | g>>4, b<<3 | b>>2, 0xff})
 		}

@@ -91,20 +91,24 @@ func (d *Display) Locked(ctx context.Context) (bool, error) {
 			return true, nil
 		}
 	}
-	var monitors []image.Rectangle
+	monitors := sync.OnceValues(func() ([]image.Rectangle, error) { return c.monitors(ctx) })
 	for _, l := range slices.Backward(layers) {
 		if !l.popup || l.bounds.Dx() <= 2 && !l.invisible {
 			continue
 		}
-		if monitors == nil {
-			if monitors, err = c.monitors(ctx); err != nil {
+		if !l.invisible {
+			shown, err := monitors()
+			if err != nil {
 				return false, err
 			}
-		}
-		if slices.ContainsFunc(monitors, func(m image.Rectangle) bool { return m.In(l.bounds) }) || l.invisible {
-			if locker, err := c.isLocker(ctx, l); locker || err != nil {
-				return locker, err
+			if !slices.ContainsFunc(shown, func(m image.Rectangle) bool { return m.In(l.bounds) }) {
+				continue
 			}
+		} else if c.clientOf(l.id) == d.hands.client.Load() {
+			continue
+		}
+		if locker, err := c.isLocker(ctx, l); locker || err != nil {
+			return locker, err
 		}
 	}
 	return false, nil

@@ -28,14 +28,15 @@ const (
 // A surface is a window whose pixels the server keeps off the screen, so that
 // they exist under a cover too. The server ends that when we disconnect.
 type surface struct {
-	window xproto.Window
-	pixmap xproto.Pixmap
-	damage damage.Damage
-	size   image.Point
-	border int
-	stop   []func()
-	lapse  *time.Timer
-	drawn  notify.Alarm
+	window  xproto.Window
+	pixmap  xproto.Pixmap
+	damage  damage.Damage
+	changes damage.Damage // what the [mirror] has yet to read
+	size    image.Point
+	border  int
+	stop    []func()
+	lapse   *time.Timer
+	drawn   notify.Alarm
 	// reminded says that the app has drawn all that it will, though not all there is.
 	reminded atomic.Bool
 
@@ -76,6 +77,8 @@ func (s *surface) note(c *conn, e event) {
 		s.drawn.Ring()
 	}
 }
+
+func (s *surface) inPixmap(p image.Point) image.Point { return p.Add(image.Pt(s.border, s.border)) }
 
 func (s *surface) enter(phase surfacePhase) {
 	s.mu.Lock()
@@ -129,7 +132,8 @@ func (s *surface) unsafe() (region, bool) {
 
 // surfaces holds the redirected windows.
 type surfaces struct {
-	c *conn
+	c       *conn
+	dropped func(*surface)
 
 	mu  sync.Mutex
 	all map[xproto.Window]*surface
@@ -172,16 +176,19 @@ func (ss *surfaces) redirect(ctx context.Context, s *surface) error {
 		return err
 	}
 	s.foreign, s.undrawn = hidden, hidden
-	s.pixmap, s.damage = xproto.Pixmap(c.newID()), damage.Damage(c.newID())
+	s.pixmap, s.damage, s.changes = xproto.Pixmap(c.newID()), damage.Damage(c.newID()), damage.Damage(c.newID())
 	s.stop = []func(){
 		c.listen(func(e event) { s.note(c, e) }),
 		c.follow(s.window, xproto.EventMaskStructureNotify|xproto.EventMaskVisibilityChange),
 		func() {
+			ss.dropped(s)
 			damage.Destroy(c.x, s.damage)
+			damage.Destroy(c.x, s.changes)
 			xproto.FreePixmap(c.x, s.pixmap)
 			composite.UnredirectWindow(c.x, s.window, composite.RedirectAutomatic)
 		},
 	}
+	damage.Create(c.x, s.changes, xproto.Drawable(s.window), damage.ReportLevelNonEmpty)
 	// This level reports each pixel once, so the events end when all is drawn.
 	damage.Create(c.x, s.damage, xproto.Drawable(s.window), damage.ReportLevelDeltaRectangles)
 	damage.Subtract(c.x, s.damage, 0, 0)

@@ -5,6 +5,7 @@ package x11
 import (
 	"context"
 	"errors"
+	"image"
 	"sync"
 
 	"github.com/jezek/xgb/damage"
@@ -19,6 +20,11 @@ func (d *Display) Watch(ctx context.Context, w desktop.Window, notify func(deskt
 	if w.ID == 0 {
 		return d.watchList(ctx, notify)
 	}
+	return d.WatchAreas(ctx, w, notify, func(image.Rectangle) { notify(desktop.Repainted) })
+}
+
+// WatchAreas implements [desktop.AreaWatcher].
+func (d *Display) WatchAreas(ctx context.Context, w desktop.Window, notify func(desktop.Event), drawn func(image.Rectangle)) (func(), error) {
 	cl, err := d.roster.find(ctx, w)
 	if err != nil {
 		return nil, err
@@ -35,10 +41,10 @@ func (d *Display) Watch(ctx context.Context, w desktop.Window, notify func(deskt
 	if _, err := s.painted(ctx); err != nil {
 		return nil, err
 	}
-	return d.watchPixels(ctx, cl.id(), notify)
+	return d.watchPixels(ctx, cl.id(), notify, func(area image.Rectangle) { drawn(area.Sub(cl.Bounds.Min.Sub(cl.outer.Min))) })
 }
 
-func (d *Display) watchPixels(ctx context.Context, w xproto.Window, notify func(desktop.Event)) (func(), error) {
+func (d *Display) watchPixels(ctx context.Context, w xproto.Window, notify func(desktop.Event), drawn func(image.Rectangle)) (func(), error) {
 	c := d.c
 	id := damage.Damage(c.newID())
 	rearm := func() {
@@ -48,11 +54,11 @@ func (d *Display) watchPixels(ctx context.Context, w xproto.Window, notify func(
 	unfollow := c.follow(c.root, xproto.EventMaskSubstructureNotify)
 	// A new damage object reports its whole window at once. The sequence number
 	// tells that report from those of real drawing.
-	created := damage.Create(c.x, id, xproto.Drawable(w), damage.ReportLevelNonEmpty).Sequence
+	created := damage.Create(c.x, id, xproto.Drawable(w), damage.ReportLevelBoundingBox).Sequence
 	unlisten := c.listen(func(e event) {
 		switch {
 		case c.is(e, extDamage) && damage.Damage(e.u32(8)) == id && e.u16(2) != created:
-			notify(desktop.Repainted)
+			drawn(e.rectangle(16))
 			go rearm()
 		case (e.kind() == xproto.MapNotify || e.kind() == xproto.UnmapNotify) && c.clientOf(e.subject()) == c.clientOf(w):
 			notify(desktop.Repainted) // A menu has opened or closed.

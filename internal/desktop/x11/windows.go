@@ -15,7 +15,7 @@ import (
 )
 
 // trackFor is how long the roster follows the desktop after its last use.
-const trackFor = 5 * time.Second
+const trackFor = time.Minute
 
 // A roster keeps the list of windows. It follows the server's events while it is
 // in use, so that a list costs one round trip plus one for whatever changed, and
