@@ -32,6 +32,11 @@ func openApp(desk *testdesk.Desk, agent *testdesk.Agent, title, word string) rea
 	return realApp{w, desk, agent}
 }
 
+// stir returns an action with one argument, for [reads].
+func (a realApp) stir(tool, name, value string) func() {
+	return func() { a.agent.Do(tool, testdesk.Args{"window_id": a.ID, name: value}) }
+}
+
 // alters expects a change in the lines that have part, other than of the focus.
 func (a realApp) alters(part string) func() judge {
 	lines := func() (found string) {
@@ -83,7 +88,7 @@ func gimp(desk *testdesk.Desk, agent *testdesk.Agent) (testdesk.Window, []job) {
 	desk.LaunchCommand(cmd)
 	a := openApp(desk, agent, "[picture]", "Allow growing")
 	const dimming, ratio = `spinbutton "How much to dim everything outside selection"`, `textbox = "640:480`
-	return a.Window, append(reads("Allow growing"), actions(
+	return a.Window, append(reads("Allow growing", a.stir("click", "name", "Expand from center")), actions(
 		job{tool: "press_key", args: testdesk.Args{"key": "x"}, prepare: a.redraws(image.Rect(75, 140, 115, 180))}, // It swaps the colours.
 		job{tool: "hotkey", args: testdesk.Args{"keys": []string{"shift", "q"}}, prepare: a.alters("Toggle Quick Mask")},
 		job{tool: "invoke_menu", args: testdesk.Args{"path": []string{"Select", "Toggle Quick Mask"}}, prepare: a.alters("Toggle Quick Mask")},
@@ -110,7 +115,7 @@ func inkscape(desk *testdesk.Desk, agent *testdesk.Agent) (testdesk.Window, []jo
 			return prepare()
 		}
 	}
-	return a.Window, append(reads("Select All"), actions(
+	return a.Window, append(reads("Select All", a.stir("click", "name", "Lock width and height")), actions(
 		scrolling(image.Pt(900, 600), canvas),
 		job{tool: "drag", turns: toAndFro(image.Pt(400, 300), image.Pt(500, 330)), prepare: a.alters("Horizontal coordinate")},
 		job{tool: "press_key", turns: each("key", "1", "2"), prepare: a.alters(zoom)},
@@ -134,7 +139,7 @@ func kwrite(desk *testdesk.Desk, agent *testdesk.Agent) (testdesk.Window, []job)
 		return caret()
 	}
 	words := []testdesk.Args{at(image.Pt(130, 123)), at(image.Pt(240, 213))}
-	return a.Window, append(reads("Save As"), actions(
+	return a.Window, append(reads("Save As", a.stir("press_key", "key", "x")), actions(
 		job{tool: "press_key", args: testdesk.Args{"key": "x"}, prepare: caret},
 		job{tool: "type_text", args: testdesk.Args{"text": twentyCharacters}, prepare: caret},
 		job{tool: "hotkey", args: testdesk.Args{"keys": []string{"ctrl", "right"}}, prepare: caret},

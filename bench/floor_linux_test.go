@@ -1,16 +1,20 @@
 package bench
 
 import (
+	"encoding/json"
 	"fmt"
 	"testing"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deskhand/internal/testdesk"
 )
 
 // A clock times calls over MCP, and finds the floor of each: the CPU time that the
-// app's main thread took meanwhile, and an MCP ping, which deskhand answers without
-// its daemon. The app's other threads and processes and the X server are left out.
+// app's main thread took meanwhile, an MCP ping, which deskhand answers without its
+// daemon, and the client's own time to decode the reply. The app's other threads and processes and the X server are left out.
 type clock struct {
 	b      *testing.B
 	agent  *testdesk.Agent
@@ -37,8 +41,27 @@ func (c *clock) do(tool string, args testdesk.Args) (reply testdesk.Reply, took 
 			c.b.Fatal(err)
 		}
 	})
-	c.floors = append(c.floors, min(inApp+ping, took))
+	c.floors = append(c.floors, min(inApp+ping+c.decoding(reply), took))
 	return reply, took
+}
+
+// decoding returns how long the client's library takes to parse a reply that has arrived.
+func (c *clock) decoding(reply testdesk.Reply) time.Duration {
+	content := []mcp.Content{&mcp.TextContent{Text: reply.Text}}
+	for _, data := range reply.Images {
+		content = append(content, &mcp.ImageContent{Data: data})
+	}
+	line, err := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": 1, "result": mcp.CallToolResult{Content: content}})
+	took := timed(func() {
+		msg, _ := jsonrpc.DecodeMessage(line)
+		if response, ok := msg.(*jsonrpc.Response); ok {
+			err = json.Unmarshal(response.Result, new(mcp.CallToolResult))
+		}
+	})
+	if err != nil {
+		c.b.Fatal(err)
+	}
+	return took
 }
 
 // judge gives a race the median floor of the calls so far, and starts anew.

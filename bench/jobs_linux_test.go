@@ -18,17 +18,20 @@ func replyHas(want string, pictures int) func() judge {
 	}
 }
 
-// reads returns the reads of a window that shows the word. The peer ignores
-// capture_mode, and has its own arguments to leave out a half.
-func reads(word string) []job {
+// reads returns the reads of a window that shows the word, and in which stir changes a small
+// part before each. The peer ignores capture_mode, and has its own arguments to leave out a half.
+func reads(word string, stir func()) []job {
 	const read = "get_window_state"
+	has := func(want string, pictures int) func() judge {
+		return func() judge { stir(); return replyHas(want, pictures)() }
+	}
 	return []job{
-		{name: "Tree and picture", tool: read, prepare: replyHas(word, 1)},
-		{name: "Outline alone", tool: read, args: testdesk.Args{"capture_mode": "ax"}, peerArgs: testdesk.Args{"include_screenshot": false}, prepare: replyHas(word, 0)},
-		{name: "Picture alone", tool: read, args: testdesk.Args{"capture_mode": "vision"}, peerArgs: testdesk.Args{"include_accessibility_tree": false}, prepare: replyHas("", 1)},
-		{name: "Query", tool: read, args: testdesk.Args{"query": word}, prepare: replyHas(word, 1)},
-		{name: "`zoom`", tool: "zoom", args: testdesk.Args{"x1": 20, "y1": 20, "x2": 300, "y2": 200}, prepare: replyHas("", 1)},
-		{name: "`wait_for`", tool: "wait_for", args: testdesk.Args{"text": word}, oursAlone: true, prepare: replyHas(word, 0)},
+		{name: "Tree and picture", tool: read, prepare: has(word, 1)},
+		{name: "Outline alone", tool: read, args: testdesk.Args{"capture_mode": "ax"}, peerArgs: testdesk.Args{"include_screenshot": false}, prepare: has(word, 0)},
+		{name: "Picture alone", tool: read, args: testdesk.Args{"capture_mode": "vision"}, peerArgs: testdesk.Args{"include_accessibility_tree": false}, prepare: has("", 1)},
+		{name: "Query", tool: read, args: testdesk.Args{"query": word}, prepare: has(word, 1)},
+		{name: "`zoom`", tool: "zoom", args: testdesk.Args{"x1": 20, "y1": 20, "x2": 300, "y2": 200}, prepare: has("", 1)},
+		{name: "`wait_for`", tool: "wait_for", args: testdesk.Args{"text": word}, oursAlone: true, prepare: has(word, 0)},
 	}
 }
 
@@ -83,7 +86,8 @@ func probeSubjects() (subjects []subject) {
 			if toolkit == testdesk.GTK3 {
 				own = desktopReads(p.Window)
 			}
-			return p.Window, slices.Concat(reads("Agree"), own, probeActions(p, agent))
+			stir := func() { p.SetText("notes", time.Now().Format(time.StampMilli)) }
+			return p.Window, slices.Concat(reads("Agree", stir), own, probeActions(p, agent))
 		}})
 	}
 	return subjects

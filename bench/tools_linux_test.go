@@ -56,9 +56,11 @@ type toolBench struct {
 
 const (
 	rounds = 3
-	// thought stands for a model's time between two calls. It is longer than
-	// deskhand goes on watching a window that changes.
-	thought = 550 * time.Millisecond
+	// thought stands for a model's time between two calls. By its end deskhand has
+	// stopped reading the window at rest, which would take the app's time from the peer.
+	thought = 600 * time.Millisecond
+	// brief comes in its place before a call from the shell or the plugin.
+	brief = 50 * time.Millisecond
 )
 
 // round times one call, which comes after a read and a pause as an agent's does.
@@ -167,7 +169,7 @@ func (t *toolBench) theirs() func() (time.Duration, error) {
 		return reply.Text + string(reply.Structured), len(reply.Images), reply.Took
 	}
 	return func() (time.Duration, error) {
-		took, err := t.round(brief, call)
+		took, err := t.round(thought, call)
 		switch {
 		case err == nil || more != nil:
 			return took, err
@@ -176,20 +178,9 @@ func (t *toolBench) theirs() func() (time.Duration, error) {
 		case t.acts && t.tool != "invoke_menu":
 			more = testdesk.Args{"delivery_mode": "foreground"}
 		}
-		return t.round(brief, call)
+		return t.round(thought, call)
 	}
 }
-
-// pause comes before a call over MCP. Reads gain nothing from a short one, since
-// their window stays as it is.
-func (t *toolBench) pause() time.Duration {
-	if t.acts {
-		return thought
-	}
-	return brief
-}
-
-const brief = 50 * time.Millisecond
 
 // race runs the job and adds its row.
 func (t *toolBench) race(app string) race {
@@ -197,7 +188,7 @@ func (t *toolBench) race(app string) race {
 	if !t.windowless {
 		watch.app = t.window.PID()
 	}
-	r := race{ours: t.ours(t.pause(), func(args testdesk.Args) (string, int, time.Duration) {
+	r := race{ours: t.ours(thought, func(args testdesk.Args) (string, int, time.Duration) {
 		reply, took := watch.do(t.tool, args)
 		return reply.Text, len(reply.Images), took
 	})}

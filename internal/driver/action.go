@@ -69,6 +69,7 @@ type act struct {
 	caret    *desktop.Element // the field whose caret the key may move, as it was
 	hand     hand
 	keyed    bool // keys were sent, so a move of the focus is an effect
+	submits  bool // the last key was the one that answers a dialog
 	glides   bool // the effect is drawn over several frames
 	wheels   bool // that effect is a scroll
 }

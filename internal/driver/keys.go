@@ -44,7 +44,10 @@ func (k Key) run(ctx context.Context, a *act) error {
 }
 
 func (a *act) key(ctx context.Context, c desktop.Chord) error {
+	field := a.latest.focused()
 	a.keyed = true
+	a.submits = c == desktop.Chord{Key: desktop.KeyReturn} && a.Window.Kind == desktop.DialogWindow && !a.latest.inMenu() &&
+		(field == nil || !field.State.Has(desktop.Multiline) && field.Role != desktop.Terminal)
 	return a.send(ctx, true, func(in desktop.Input) error { return in.Key(ctx, c) })
 }
 

@@ -65,11 +65,15 @@ func (a *act) changed() {
 type vigil struct {
 	start, deadline time.Time
 	web, promised   bool
-	reprieves       int // how often a busy app may still put the deadline off
+	afterChange     time.Duration // how much longer a promised window gets once something else has changed
+	reprieves       int           // how often a busy app may still put the deadline off
 }
 
 func (a *act) startVigil(ctx context.Context) *vigil {
-	v := &vigil{start: time.Now(), web: a.before.web(), promised: a.opensDialog() || a.answersDialog(), reprieves: 3}
+	v := &vigil{start: time.Now(), web: a.before.web(), promised: a.opensDialog() || a.answersDialog() || a.submits, afterChange: grace, reprieves: 3}
+	if a.submits {
+		v.afterChange = graceWeb // The change may be only the text that came before the key.
+	}
 	if a.glides {
 		v.start = a.awaitStill(ctx)
 	}
@@ -78,6 +82,8 @@ func (a *act) startVigil(ctx context.Context) *vigil {
 		v.deadline = v.start.Add(gracePromised)
 	case a.clicked(desktop.MenuItem):
 		v.deadline = v.start.Add(graceWeb) // Apps queue a menu's commands, so the round trip overtakes them.
+	case a.clicked(desktop.Button, desktop.Link, desktop.Tab) && a.Element.InDocument:
+		v.deadline = v.start.Add(graceWeb) // The round trip does not wait for a page's scripts.
 	default:
 		v.deadline = v.start.Add(grace)
 	}
@@ -125,7 +131,7 @@ func (a *act) awaitEffect(ctx context.Context) error {
 			recheck.Reset(grace / 2) // No event tells when a page's tree has caught up.
 		}
 		changed := a.treeChanged() || a.pixelsChanged(ctx) || looks && a.caretMoved(ctx)
-		if soon := *after(grace); changed && v.promised && soon.Before(v.deadline) {
+		if soon := *after(v.afterChange); changed && v.promised && soon.Before(v.deadline) {
 			v.deadline = soon // The window itself often follows at once.
 		}
 		return changed && !v.promised || last || done, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"deskhand/internal/desktop"
@@ -24,6 +25,7 @@ type tracker struct {
 	pid      int
 	watchers []desktop.Watcher
 	events   signal
+	dropped  atomic.Bool // its window is gone
 
 	watchMu sync.Mutex
 	holders int
@@ -62,6 +64,7 @@ func (c *connection) forget(gone func(id desktop.WindowID, pid int) bool) {
 	}
 	c.mu.Unlock()
 	for _, t := range dropped {
+		t.dropped.Store(true)
 		t.unwatch()
 	}
 }
@@ -116,6 +119,10 @@ func (t *tracker) release() {
 	t.watchMu.Lock()
 	defer t.watchMu.Unlock()
 	if t.holders--; t.holders > 0 {
+		return
+	}
+	if t.dropped.Load() {
+		t.stopLocked()
 		return
 	}
 	t.lingerLocked(lingerChanging, func() {

@@ -296,7 +296,7 @@ func (t *typist) typeRun(ctx context.Context, text []rune) (n int, err error) {
 		}
 		return 1, nil
 	}
-	text = text[:min(len(text), burst)]
+	text, t.submits = text[:min(len(text), burst)], false
 	if t.delay > 0 {
 		text = text[:1]
 	}

@@ -118,12 +118,7 @@ func (w *waiter) keepWatching(ctx context.Context, window desktop.Window) {
 	}
 	stops := watch(ctx, w.Watchers, window, w.events.notify, nil)
 	if window.ID != 0 {
-		t := w.tracker(window)
-		stops = append(stops, t.hold(ctx, window), func() {
-			if _, open := windowByID(w.windows, window.ID); !open {
-				t.unwatch()
-			}
-		})
+		stops = append(stops, w.tracker(window).hold(ctx, window))
 	}
 	w.held[window.ID] = all(stops...)
 }

@@ -1,6 +1,7 @@
 package testdesk
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -37,8 +38,8 @@ var binary struct {
 	err  error
 }
 
-// Binary returns the path of deskhand, built from the present source. The go
-// command leaves a binary alone that is up to date, so packages share one build.
+// Binary returns the path of deskhand, built from the present source. Packages
+// share one build.
 func Binary(tb testing.TB) string {
 	tb.Helper()
 	path := filepath.Join(cacheDir(tb), "deskhand")
@@ -55,11 +56,19 @@ func build(path string) error {
 		return err
 	}
 	defer lock.Close()
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/deskhand")
+	// The go command touches even a binary that is up to date. A daemon of another
+	// package's test would take that for a newer build, and leave.
+	staged := filepath.Join(filepath.Dir(path), "staged-"+filepath.Base(path))
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", staged, "./cmd/deskhand")
 	cmd.Dir, cmd.Env = Module(), append([]string{}, startEnv...)
 	cmd.Env = append(cmd.Env, "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("build deskhand: %w\n%s", err, out)
 	}
-	return nil
+	fresh, err := os.ReadFile(staged)
+	if old, _ := os.ReadFile(path); err != nil || bytes.Equal(old, fresh) {
+		return err
+	}
+	_ = os.Remove(path) // One that is running cannot be written to.
+	return os.WriteFile(path, fresh, 0o700)
 }

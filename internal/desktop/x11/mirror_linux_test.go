@@ -6,10 +6,14 @@ import (
 	"image/draw"
 	"testing"
 
+	"github.com/jezek/xgb/xproto"
+
 	"deskhand/internal/desktop"
 	"deskhand/internal/desktop/x11"
 	"deskhand/internal/testdesk"
 )
+
+const keyMenuBar = 0xffc7 // F10
 
 func TestAPictureThatWasHandedBackIsBroughtUpToDate(t *testing.T) {
 	desk, ctx := testdesk.Start(t), t.Context()
@@ -34,6 +38,10 @@ func TestAPictureThatWasHandedBackIsBroughtUpToDate(t *testing.T) {
 		return img
 	}
 	thrifty, plain := displays[0], displays[1]
+	press := func(key xproto.Keysym, menus int) {
+		desk.Person().Press(key)
+		testdesk.EventuallyEqual(t, "the open menus", menus, func() int { return len(plain.Menus(ctx, desktop.Window{ID: probe.ID})) })
+	}
 	var was []byte
 	for _, step := range []struct {
 		what   string
@@ -44,9 +52,9 @@ func TestAPictureThatWasHandedBackIsBroughtUpToDate(t *testing.T) {
 		{"with a new text under a cover", probe, func() { probe.SetText("name", "Ada") }},
 		{"with changes far apart", probe, func() { probe.SetText("name", "Grace"); probe.Relabel("button", "Push") }},
 		{"of another window of that size", other, func() {}},
-		{"of the first again", probe, func() { probe.SetText("notes", "Dear Ada") }},
-		{"with an open menu", probe, func() { probe.Activate(); desk.Person().Press(testdesk.KeyAlt, 'f') }},
-		{"after that has closed", probe, func() { desk.Person().Press(testdesk.KeyEscape); pad.Activate() }},
+		{"of the first again", probe, func() {}},
+		{"with an open menu", probe, func() { probe.Activate(); press(keyMenuBar, 1) }},
+		{"after that has closed", probe, func() { press(testdesk.KeyEscape, 0); probe.SetText("notes", "Dear Ada"); pad.Activate() }},
 		{"at another size", probe, func() { probe.Resize(probe.Bounds().Size().Add(image.Pt(30, 20))) }},
 	} {
 		step.do()
