@@ -29,7 +29,7 @@ func electron(desk *testdesk.Desk, agent *testdesk.Agent) (testdesk.Window, []jo
 		}
 	}
 	text := job{name: "`page` text", tool: "page", args: testdesk.Args{"action": "get_text"}, prepare: replyHas("Agree", 0)}
-	return p.Window, slices.Concat(reads("Agree"), []job{text}, probeActions(p, agent), actions(
+	return p.Window, slices.Concat(probeReads(p), []job{text}, probeActions(p, agent), actions(
 		job{tool: "click", element: `button "Press"`, prepare: presses},
 		job{tool: "invoke_menu", args: testdesk.Args{"path": []string{"File", "Recent", "First"}}, prepare: chooses},
 	))

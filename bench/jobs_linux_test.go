@@ -35,6 +35,10 @@ func reads(word string, stir func()) []job {
 	}
 }
 
+func probeReads(p *testdesk.Probe) []job {
+	return reads("Agree", func() { p.SetText("notes", time.Now().Format(time.StampMilli)) })
+}
+
 // desktopReads returns the reads that name no window, on a desktop that has w.
 func desktopReads(w testdesk.Window) (jobs []job) {
 	for _, tool := range [][2]string{
@@ -86,8 +90,7 @@ func probeSubjects() (subjects []subject) {
 			if toolkit == testdesk.GTK3 {
 				own = desktopReads(p.Window)
 			}
-			stir := func() { p.SetText("notes", time.Now().Format(time.StampMilli)) }
-			return p.Window, slices.Concat(reads("Agree", stir), own, probeActions(p, agent))
+			return p.Window, slices.Concat(probeReads(p), own, probeActions(p, agent))
 		}})
 	}
 	return subjects
