@@ -45,8 +45,16 @@ All shell calls are one client, so x and y refer to the picture of an earlier ca
   deskhand call get_window_state '{"window_id": 6291463}' --out window.png
   deskhand call click '{"window_id": 6291463, "role": "button", "name": "Save"}'
   deskhand call run_steps - < steps.json`,
-		GroupID:           groupAgents,
-		Args:              cobra.RangeArgs(1, 2),
+		GroupID: groupAgents,
+		Args: func(_ *cobra.Command, args []string) error {
+			switch {
+			case len(args) == 0:
+				return errors.New("no tool is named")
+			case len(args) > 2:
+				return errors.New("a tool takes its arguments as one JSON object, in quotes")
+			}
+			return nil
+		},
 		ValidArgsFunction: completeTool,
 		RunE: withPlace(func(cmd *cobra.Command, place daemon.Place, args []string) error {
 			arguments, err := readArguments(args[1:], cmd.InOrStdin())
@@ -80,9 +88,25 @@ All shell calls are one client, so x and y refer to the picture of an earlier ca
 	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
 		if !describeTool(cmd.OutOrStdout(), cmd.Flags().Arg(0)) {
 			commandHelp(cmd, args)
+			listTools(cmd.OutOrStdout())
 		}
 	})
 	return cmd
+}
+
+// listTools prints each tool with the first sentence of its description.
+func listTools(w io.Writer) {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(w, "\nTools:")
+	for _, spec := range tools.List(tools.All, true) {
+		fmt.Fprintf(table, "  %s\t%s\n", spec.Name, summary(spec))
+	}
+	_ = table.Flush() // As for any help text, nothing can be done if it is not taken.
+}
+
+func summary(spec tools.Spec) string {
+	first, _, _ := strings.Cut(spec.Description, ". ")
+	return strings.TrimSuffix(first, ".")
 }
 
 // describeTool prints a tool's description and arguments, if there is such a tool.
@@ -118,8 +142,7 @@ func clientInfo(name string, set tools.Set) tools.ClientInfo {
 func completeTool(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 	if len(args) == 0 {
 		for _, spec := range tools.List(tools.All, true) {
-			summary, _, _ := strings.Cut(spec.Description, ". ")
-			names = append(names, cobra.CompletionWithDesc(spec.Name, summary))
+			names = append(names, cobra.CompletionWithDesc(spec.Name, summary(spec)))
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
