@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -103,12 +104,7 @@ func (d *Desk) probe(toolkit Toolkit, kind string, opts ProbeOptions) *Probe {
 	rows := strconv.Itoa(cmp.Or(opts.Rows, 200))
 	p := &Probe{Toolkit: toolkit, name: "main", link: newLink(d.tb)}
 	if p.inBrowser() {
-		command := d.chromium
-		if toolkit == Firefox {
-			command = d.firefox
-		} else if toolkit == Electron {
-			command = d.ElectronCommand
-		}
+		command := map[Toolkit]func(string, []string) *exec.Cmd{Chromium: d.chromium, Firefox: d.firefox, Electron: d.ElectronCommand}[toolkit]
 		cmd := command(p.link.serve(d.tb, title, rows), nil)
 		cmd.Env = append(cmd.Env, opts.Env...)
 		p.App = d.LaunchCommand(cmd)

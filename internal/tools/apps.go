@@ -155,7 +155,11 @@ func (a launchApp) debugging(c *call, app desktop.App, opts *desktop.LaunchOptio
 	} else if err != nil {
 		return nil, err
 	}
-	return append(notes, "it runs on a profile of deskhand's own, without the person's logins, and has a private DevTools connection for the page tool; no port is open"), nil
+	logins := "without the person's logins"
+	if !policy.IsChromium(names...) {
+		logins = "though it may keep the person's data elsewhere too"
+	}
+	return append(notes, "it runs on a profile of deskhand's own, "+logins+", and has a private DevTools connection for the page tool; no port is open"), nil
 }
 
 type killApp struct {

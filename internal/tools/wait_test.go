@@ -10,8 +10,8 @@ import (
 )
 
 // sibling opens another window of the form's process.
-func (r *rig) sibling(title string, content ...*desktop.Element) *desktoptest.Window {
-	return r.fake.Open(desktop.Window{App: "form", Title: title, PID: r.form.Info().PID}, desktoptest.Node(desktop.Frame, title, content...))
+func (r *rig) sibling(title string, content ...*desktop.Element) {
+	r.fake.Open(desktop.Window{App: "form", Title: title, PID: r.form.Info().PID}, desktoptest.Node(desktop.Frame, title, content...))
 }
 
 func TestAWaitGoesOnInTheWindowThatFollowsASplashScreen(t *testing.T) {
