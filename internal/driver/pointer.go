@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"image"
-	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/outline"
@@ -151,44 +150,6 @@ func (a *act) reach(ctx context.Context, l outline.Line) (image.Rectangle, error
 func (a *act) pointer(ctx context.Context, events []desktop.PointerEvent) error {
 	a.watchPixels(ctx)
 	return a.send(ctx, false, func(in desktop.Input) error { return in.Pointer(ctx, events) })
-}
-
-// Drag presses a button at the request's pixel and releases it at To.
-type Drag struct {
-	To       Pixel
-	Button   desktop.MouseButton
-	Mods     desktop.Modifier
-	Steps    int
-	Duration time.Duration
-}
-
-func (d Drag) run(ctx context.Context, a *act) error {
-	from := *a.At
-	to, err := a.pointOf(ctx, d.To)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(a.admitPoint(ctx, from, d.Button), a.admitPoint(ctx, to, d.Button)); err != nil {
-		return err
-	}
-	event := func(kind desktop.PointerKind, at image.Point) desktop.PointerEvent {
-		return desktop.PointerEvent{Kind: kind, At: at, Button: d.Button, Mods: d.Mods, Count: 1}
-	}
-	if err := a.pointer(ctx, []desktop.PointerEvent{event(desktop.Move, from), event(desktop.Down, from)}); err != nil {
-		return err
-	}
-	for i := 1; i <= d.Steps; i++ {
-		// Toolkits merge the moves that they find waiting, and then see no drag begin.
-		at := from.Add(to.Sub(from).Mul(i).Div(d.Steps))
-		if err := a.pointer(ctx, []desktop.PointerEvent{event(desktop.Move, at)}); err != nil {
-			return err
-		}
-		if err := errors.Join(a.ping(ctx, a.Window), Pause(ctx, d.Duration/time.Duration(d.Steps))); err != nil {
-			return err
-		}
-	}
-	a.glides = true // What the moves have changed would pass for the effect of the drop.
-	return a.pointer(ctx, []desktop.PointerEvent{event(desktop.Up, to)})
 }
 
 // Scroll turns the wheel over an element, a pixel or the middle of the window.
