@@ -32,10 +32,10 @@ func (t choreBench) windowChores(p *testdesk.Probe) []chore {
 	}
 	recordings := map[bool]string{}
 	return []chore{
-		{tool: "bring_to_front", awaited: true, prepare: func(side) (testdesk.Args, func(string) bool) {
+		{tool: "bring_to_front", app: p.PID(), awaited: true, prepare: func(side) (testdesk.Args, func(string) bool) {
 			return on(nil), func(string) bool { return t.desk.Active() == p.ID }
 		}},
-		{tool: "right_click", prepare: func(s side) (testdesk.Args, func(string) bool) {
+		{tool: "right_click", app: p.PID(), prepare: func(s side) (testdesk.Args, func(string) bool) {
 			args := press(s, "status")
 			p.Forget()
 			time.Sleep(thought) // A press that follows another sooner would have to wait.
@@ -43,7 +43,7 @@ func (t choreBench) windowChores(p *testdesk.Probe) []chore {
 				return slices.ContainsFunc(p.Input(), func(e testdesk.Event) bool { return e.Kind == "button_down" && e.Button == 3 })
 			}
 		}},
-		{tool: "replay_trajectory", prepare: func(s side) (testdesk.Args, func(string) bool) {
+		{tool: "replay_trajectory", app: p.PID(), prepare: func(s side) (testdesk.Args, func(string) bool) {
 			if recordings[s.theirs] == "" {
 				recordings[s.theirs] = filepath.Join(t.desk.Dir(), "run")
 				clicks := []testdesk.Args{press(s, "button"), press(s, "check"), press(s, "show")}

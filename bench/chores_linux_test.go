@@ -25,6 +25,8 @@ type chore struct {
 	oursAlone bool
 	// awaited counts the time until the X server shows the outcome, if a side replies before that.
 	awaited bool
+	// app is the process that the call asks, if any. Its time is in the floor.
+	app int
 	// starts, if set, returns the process that the call started, whose time is in the floor.
 	starts func() int
 	// prepare runs before each round, and returns the arguments and what judges the round.
@@ -87,8 +89,8 @@ func (t choreBench) round(c chore, s side) (time.Duration, error) {
 	return took, nil
 }
 
-// race runs a chore and adds its row.
-func (t choreBench) race(b *testing.B, c chore) (r race) {
+// race runs a chore and adds its row, and its race to one of two leagues.
+func (t choreBench) race(b *testing.B, c chore, reads, acts *league) (r race) {
 	b.Helper()
 	b.Run(c.tool, func(b *testing.B) {
 		t.agent, t.rival = t.agent.For(b), t.rival.For(b)
@@ -99,15 +101,23 @@ func (t choreBench) race(b *testing.B, c chore) (r race) {
 			}
 			return took
 		}
-		watch := clock{b: b, agent: t.agent}
+		watch := clock{b: b, app: c.app}
 		var shell, floors []time.Duration
 		r = alternate(b, rounds, func() time.Duration {
 			shell = append(shell, ours(t.shell()))
-			took := ours(t.mcp())
+			var floor time.Duration
+			took := ours(side{call: func(tool string, args testdesk.Args) string {
+				before := watch.appTime()
+				defer func() {
+					if tool == c.tool {
+						floor = watch.appTime() - before
+					}
+				}()
+				return t.mcp().call(tool, args)
+			}})
 			if c.starts != nil {
-				watch.app = c.starts()
+				floor = (&clock{b: b, app: c.starts()}).appTime()
 			}
-			floor := watch.appTime()
 			time.Sleep(20 * time.Millisecond)
 			floor += timed(func() { _ = t.agent.Session.Ping(b.Context(), nil) }) // The call has just shown that it answers.
 			floors = append(floors, min(floor, took))
@@ -118,9 +128,9 @@ func (t choreBench) race(b *testing.B, c chore) (r race) {
 			}
 			return t.round(c, t.peer())
 		})
-		league := &acting
+		league := acts
 		if r.floor = median(floors[1:]); c.reads {
-			league = &observing
+			league = reads
 		}
 		compare(b, "`"+c.tool+"`", league.add(r), 3, 0)
 		line := &table[len(table)-1]
@@ -138,16 +148,16 @@ func BenchmarkChores(b *testing.B) {
 		probe := t.desk.Probe(testdesk.GTK3, testdesk.ProbeOptions{Rows: 10})
 		t.agent.Read(probe.ID, `button "Press"`)
 		for _, c := range append(t.windowChores(probe), t.appChores()...) {
-			t.race(b, c)
+			t.race(b, c, &observing, &acting)
 		}
 	})
 	b.Run("state", func(b *testing.B) {
 		t := newChoreBench(b, "")
 		var races []race
 		for _, c := range t.stateChores() {
-			races = append(races, t.race(b, c))
+			races = append(races, t.race(b, c, &readingState, &settingState))
 		}
-		summarize("Tools that touch no window (also in the means of all tools)", races, 10)
+		summarize("Tools that touch no window", races, 10)
 	})
 	b.Run("memory", func(b *testing.B) {
 		t := newChoreBench(b, "memory = true\ninterval_seconds = 2")
@@ -155,7 +165,7 @@ func BenchmarkChores(b *testing.B) {
 		t.pad.SetText("notes", words)
 		_, rest, _ := strings.Cut(t.agent.Await("screen_search", testdesk.Args{"query": "liquor"}, "[entry ").Text, "[entry ")
 		entry, _, _ := strings.Cut(rest, "]")
-		t.race(b, chore{tool: "screen_get", reads: true, oursAlone: true, prepare: answers(testdesk.Args{"entry": json.Number(entry)}, words)})
+		t.race(b, chore{tool: "screen_get", reads: true, oursAlone: true, prepare: answers(testdesk.Args{"entry": json.Number(entry)}, words)}, &readingState, nil)
 	})
 }
 

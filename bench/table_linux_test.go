@@ -22,8 +22,12 @@ var table []row
 
 func TestMain(m *testing.M) {
 	code := m.Run()
-	observing.summarize("Observing, all tools")
-	acting.summarize("Acting, all tools")
+	observing.summarize("Observing the desktop")
+	acting.summarize("Acting on the desktop")
+	if len(readingState) > 0 {
+		slices.Concat(observing, readingState).summarize("Observing, with the tools that touch no window")
+		slices.Concat(acting, settingState).summarize("Acting, with the tools that touch no window")
+	}
 	if len(table) > 0 {
 		load, _ := os.ReadFile("/proc/loadavg")
 		fmt.Printf("\nMedians, on %d cores with a load of %.4s.\n\n", runtime.NumCPU(), load)
@@ -47,20 +51,21 @@ type race struct{ ours, theirs, floor time.Duration }
 // A league is all the races of one kind in this run.
 type league []race
 
-var observing, acting league
+// Settings, sessions and the like are neither on the desktop nor slow, and have leagues of their own.
+var observing, acting, readingState, settingState league
 
 func (l *league) add(r race) race {
 	*l = append(*l, r)
 	return r
 }
 
-func (l *league) summarize(what string) {
-	if !summarize(what, *l, 10) {
+func (l league) summarize(what string) {
+	if !summarize(what, l, 10) {
 		return
 	}
 	var atFloor []race
 	slow := 0
-	for _, r := range *l {
+	for _, r := range l {
 		if atFloor = append(atFloor, race{ours: cmp.Or(r.floor, r.ours), theirs: r.theirs}); r.theirs > 0 && r.ratio() < 3 {
 			slow++
 		}

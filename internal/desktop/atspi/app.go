@@ -61,6 +61,8 @@ type memo struct {
 	focus address   // where the focus was last found out of view
 	awake bool      // it has been given time to build its tree
 
+	placesText bool // it has been given time to learn where its characters are
+
 	// Of a spreadsheet.
 	emptyCells map[cell]address // the objects of those in view
 	lastRow    int              // where its data last ended

@@ -64,6 +64,14 @@ func (r *reader) kids(ctx context.Context, n *node) (kids []kid, total int) {
 	return kids, len(all)
 }
 
+// hasChildren asks what a read of n's children would.
+func (n *node) hasChildren(ctx context.Context) bool {
+	if n.app.recall(n.address).few && n.scrolls() {
+		return len(n.children(ctx)) > 0
+	}
+	return n.count(ctx, askChildCount) > 0
+}
+
 func (n *node) showing(ctx context.Context) ([]kid, bool) {
 	list, ok := reply(n.object, askShowing, readAddresses).try(ctx)
 	kids := make([]kid, len(list))
@@ -88,10 +96,28 @@ func (r *reader) kidsOfMany(ctx context.Context, n *node, total int) []kid {
 	}
 	kids, _ := n.showing(ctx)
 	kids = kids[:min(len(kids), maxChildren)]
-	for i, index := range each(len(kids), func(i int) int { return kids[i].object.index(ctx) }) {
+	number(ctx, kids)
+	return kids
+}
+
+// number finds the indexes of kids that are in their parent's order. Where none is
+// missing, the two ends tell them all.
+func number(ctx context.Context, kids []kid) {
+	if len(kids) == 0 {
+		return
+	}
+	last := kids[len(kids)-1]
+	last.expect(askIndex)
+	first := kids[0].object.index(ctx)
+	whole := first >= 0 && last.object.index(ctx) == first+len(kids)-1
+	for i, index := range each(len(kids), func(i int) int {
+		if whole {
+			return first + i
+		}
+		return kids[i].object.index(ctx)
+	}) {
 		kids[i].index = index
 	}
-	return kids
 }
 
 func (n *node) span(ctx context.Context, from, to int) []kid {

@@ -272,7 +272,7 @@ func (n *node) label(ctx context.Context, e *desktop.Element) string {
 		return clean(n.textRange(ctx, 0, min(n.count(ctx, askLength), maxShown)))
 	case e.Role == desktop.Cell && !n.inPage:
 		return n.cellName(ctx)
-	case e.Role == desktop.ListItem && n.count(ctx, askChildCount) > 0:
+	case e.Role == desktop.ListItem && n.hasChildren(ctx):
 		return "" // Its content says more than its tooltip.
 	case control && !n.isItem(ctx) && e.Role != desktop.Cell:
 		// The further lines of a tooltip explain, and do not name.

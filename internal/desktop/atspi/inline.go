@@ -103,7 +103,7 @@ func (n *node) run(ctx context.Context, i int, full bool) *desktop.Element {
 		from, to = max(from, first), min(to, last)
 		e.State |= desktop.Partial
 	}
-	e.Name = strings.TrimSpace(clean(n.textRange(ctx, from, min(to, from+desktop.MaxValue))))
+	e.Name = strings.TrimSpace(clean(n.runText(ctx, from, min(to, from+desktop.MaxValue))))
 	return e
 }
 
@@ -120,7 +120,7 @@ func (n *node) runElement(i int, s string) *desktop.Element {
 func (n *node) interleave(ctx context.Context, kids []kid, full bool) []*desktop.Element {
 	run := func(i int) *desktop.Element { return n.run(ctx, i, full) }
 	if length := n.count(ctx, askLength); length <= shortText {
-		runs := strings.Split(n.textRange(ctx, 0, length), embedded)
+		runs := strings.Split(n.runText(ctx, 0, length), embedded)
 		run = func(i int) *desktop.Element {
 			if i < 0 || i >= len(runs) {
 				return n.runElement(i, "")

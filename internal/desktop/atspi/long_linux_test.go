@@ -15,6 +15,10 @@ func TestOtherToolkits(t *testing.T) { tryToolkits(t, testdesk.Qt5, testdesk.Fir
 
 func TestFirefoxPageIsWholeAtTheFirstRead(t *testing.T) { readsPageAtOnce(t, (*testdesk.Desk).Firefox) }
 
+func TestFirefoxKeepsNumbersApart(t *testing.T) {
+	keepsNumbersApart(t, (*testdesk.Desk).Firefox, `text "12 30"`)
+}
+
 func TestFirefoxLongPageCostsWhatIsInView(t *testing.T) { readsLongPage(t, (*testdesk.Desk).Firefox) }
 
 func TestBoundsAreExactWhenScaled(t *testing.T) {

@@ -29,11 +29,18 @@ func TestPageIsWholeAtTheFirstRead(t *testing.T) { readsPageAtOnce(t, (*testdesk
 func TestLongPageCostsWhatIsInView(t *testing.T) { readsLongPage(t, (*testdesk.Desk).Chromium) }
 
 func TestTextsThatStyleSetsApartAreNotJoined(t *testing.T) {
+	keepsNumbersApart(t, (*testdesk.Desk).Chromium, "text \"12\"\ntext \"30\"")
+}
+
+func keepsNumbersApart(t *testing.T, launch browser, want string) {
 	desk := testdesk.Start(t)
-	app := desk.Chromium(desk.Serve(`<p><span style="margin-right:1em">12</span><span>30</span><p>un<b>believ</b>able`))
-	root := open(t, desk, app.ID).shows(`text "unbelievable"`)
-	if text := render(root); !strings.Contains(text, "text \"12\"\ntext \"30\"") {
-		t.Errorf("the page reads:\n%s", text)
+	app := launch(desk, desk.Serve(`<meta charset=utf-8><p><span style="margin-right:1em">12</span><span>30</span><p>un<b>believ</b>able
+		<p style="letter-spacing:1em">😀 20<b>27</b><p style="width:3em;overflow-wrap:anywhere">98765432101`))
+	text := render(open(t, desk, app.ID).shows(`text "unbelievable"`))
+	for _, part := range []string{want, "😀 2027", "98765432101"} {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%s", part, text)
+		}
 	}
 }
 
