@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Pause waits for something that no event tells of, and returns ctx's error.
+// Pause waits for something that no event tells of, or for as long as the agent asked, and returns ctx's error.
 func Pause(ctx context.Context, d time.Duration) error {
 	if d > 0 {
 		select {

@@ -46,7 +46,7 @@ func (d Drag) run(ctx context.Context, a *act) error {
 		if move.endsFrame {
 			pause = max(pause, frameGap)
 		}
-		if err := errors.Join(a.ping(ctx, a.Window), Pause(ctx, pause)); err != nil {
+		if err := errors.Join(a.ping(ctx, a.Window), desktop.Pause(ctx, pause)); err != nil {
 			return err
 		}
 	}

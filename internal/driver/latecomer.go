@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/policy"
 )
 
 // lateLimit is how long after its action a dialog still counts as that action's.
@@ -70,7 +71,7 @@ func (c *call) guardLaunch(person desktop.Window, limit time.Duration, ours func
 }
 
 // afterReply runs look in the background, between actions, whenever the windows change,
-// until it is done or the time is up.
+// until it is done, the time is up, the switch is off or the screen is locked.
 func (c *call) afterReply(limit time.Duration, look func(context.Context, *call) (done bool, err error)) {
 	own := &call{connection: c.connection, driver: c.driver, client: c.client, rules: c.rules}
 	own.users.Go(func() {
@@ -79,11 +80,17 @@ func (c *call) afterReply(limit time.Duration, look func(context.Context, *call)
 		defer cancel()
 		defer watchAll(ctx, own.Watchers, desktop.Window{}, events.notify)()
 		// Nobody is left to hear of a failure.
-		_, _ = events.until(ctx, after(limit), func(bool) (bool, error) {
+		_, _ = events.until(ctx, after(limit), func(bool) (done bool, err error) {
 			select {
 			case own.driver.turn <- struct{}{}:
 				defer func() { <-own.driver.turn }()
-				return look(ctx, own)
+				err = own.driver.Admit(ctx, own.client, func(ctx context.Context, _ policy.Rules) (err error) {
+					if err = own.unlocked(ctx); err == nil {
+						done, err = look(ctx, own)
+					}
+					return err
+				})
+				return done, err
 			case <-ctx.Done():
 				return true, nil
 			}

@@ -34,7 +34,7 @@ func (d *Driver) Preview(ctx context.Context, id desktop.WindowID, show func(*pi
 			if err != nil {
 				return err
 			}
-			if more = show(o.Picture); more && Pause(ctx, previewGap) == nil {
+			if more = show(o.Picture); more && desktop.Pause(ctx, previewGap) == nil {
 				t.events.wait(ctx, since, time.Now().Add(previewRecheck))
 			}
 			return ctx.Err()

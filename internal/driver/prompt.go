@@ -35,7 +35,7 @@ func (c *call) recallWarily(ctx context.Context, w desktop.Window) (*snapshot, e
 	if doubt <= 0 || policy.Prompt(w, s.tree) != nil {
 		return s, nil
 	}
-	if err := Pause(ctx, doubt); err != nil {
+	if err := desktop.Pause(ctx, doubt); err != nil {
 		return nil, err
 	}
 	return c.read(ctx, w)

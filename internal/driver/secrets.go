@@ -21,7 +21,7 @@ func (c *call) lags(s *snapshot) bool {
 // flush has such a tree catch up.
 func (c *call) flush(ctx context.Context, w desktop.Window) error {
 	f, _ := c.Trees.(desktop.Flusher)
-	return errors.Join(within(ctx, w, patience, func(ctx context.Context) error { f.Flush(ctx, w); return nil }), Pause(ctx, catchUp))
+	return errors.Join(within(ctx, w, patience, func(ctx context.Context) error { f.Flush(ctx, w); return nil }), desktop.Pause(ctx, catchUp))
 }
 
 // placeSecrets returns where the protected fields that are showing are.

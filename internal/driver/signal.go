@@ -123,11 +123,3 @@ func (s *signal) until(ctx context.Context, deadline *time.Time, check func(last
 
 // after returns a deadline for until.
 func after(d time.Duration) *time.Time { return new(time.Now().Add(d)) }
-
-// Pause waits for as long as the agent asked.
-func Pause(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		new(signal).wait(ctx, moment{}, time.Now().Add(d))
-	}
-	return ctx.Err()
-}

@@ -272,7 +272,7 @@ func (t *typist) typeKeys(ctx context.Context, text string) error {
 	t.keyed = true
 	for rest, unanswered := []rune(text), 0; len(rest) > 0; {
 		if t.delay > 0 && t.sent > 0 {
-			if err := errors.Join(Pause(ctx, t.delay), t.unlocked(ctx)); err != nil {
+			if err := errors.Join(desktop.Pause(ctx, t.delay), t.unlocked(ctx)); err != nil {
 				return err
 			}
 		}

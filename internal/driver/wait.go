@@ -82,7 +82,7 @@ func (w *waiter) wait(ctx context.Context) error {
 	recheck := time.AfterFunc(w.Timeout, func() { w.events.notify(desktop.TreeChanged) })
 	defer recheck.Stop()
 	met, err := w.events.until(ctx, after(w.Timeout), func(bool) (bool, error) {
-		if err := errors.Join(Pause(ctx, pollFloor-time.Since(last)), w.unlocked(ctx)); err != nil {
+		if err := errors.Join(desktop.Pause(ctx, pollFloor-time.Since(last)), w.unlocked(ctx)); err != nil {
 			return false, err
 		}
 		if last = time.Now(); len(w.Watchers) == 0 {

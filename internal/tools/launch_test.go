@@ -74,3 +74,11 @@ func TestThePersonsOwnNewWindowOfARunningAppKeepsTheFocus(t *testing.T) {
 		r.active(own)
 	})
 }
+
+func TestALaunchMovesNoFocusOnceTheScreenIsLocked(t *testing.T) {
+	onFake(t, func(r *rig) {
+		_, another := r.launchPaint()
+		r.fake.SetLocked(true)
+		r.active(another())
+	})
+}

@@ -204,7 +204,7 @@ func (a replayTrajectory) run(ctx context.Context, c *call) (Reply, error) {
 	)
 	for i, t := range turns {
 		if i > 0 {
-			_ = driver.Pause(ctx, milliseconds(a.DelayMS)) // The turn reports an ended context.
+			_ = desktop.Pause(ctx, milliseconds(a.DelayMS)) // The turn reports an ended context.
 		}
 		text, err := c.replay(ctx, &batch, &windows, t, requests[i])
 		if err == nil {
