@@ -20,11 +20,18 @@ if [ -n "$server" ]; then
 	grep -lsx " *$server" /tmp/.X*-lock | xargs -r rm -f
 fi
 
+# Chromium writes its title over its environment. A person's own shell in the folder does not.
+nameless() {
+	for link in $(find /proc/[0-9]*/cwd -maxdepth 0 -lname "$1/*"); do
+		grep -Lsz ^HOME= "${link%cwd}environ"
+	done
+}
+
 # Programs that left the group are found by their environment. One that is still
 # dying may write a last file, so removal is part of the loop.
 tries=100
 while [ $((tries -= 1)) -gt 0 ]; do
-	pids=$(grep -lszxF -e "$2" /proc/[0-9]*/environ | cut -d/ -f3)
+	pids=$({ grep -lszxF -e "$2" /proc/[0-9]*/environ; nameless "$1"; } | cut -d/ -f3)
 	if [ -n "$pids" ]; then
 		# shellcheck disable=SC2086 # One argument for each pid.
 		kill -KILL $pids

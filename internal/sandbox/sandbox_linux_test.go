@@ -109,10 +109,11 @@ func TestOwner(t *testing.T) {
 		t.Skip("it runs only as a child")
 	}
 	d := start(t, sandbox.Options{})
-	// One app leaves the process group, one forgets its environment, one is frozen.
+	// One app leaves the process group, one forgets its environment, one does both, one is frozen.
 	pids, err := d.Command("sh", "-c", `exec 3>&1 >/dev/null 2>&1
 		setsid sleep 600 3>&- & echo $! >&3
 		env -i sleep 600 3>&- & echo $! >&3
+		cd; setsid env -i sleep 600 3>&- & echo $! >&3
 		sleep 600 3>&- & echo $! >&3; sleep 0.2; kill -STOP $!`).Output()
 	if err != nil {
 		t.Fatal(err)
@@ -130,7 +131,7 @@ func TestNothingOutlivesAKilledOwner(t *testing.T) {
 	}
 	line, _ := bufio.NewReader(out).ReadString('\n')
 	fields := strings.Fields(line)
-	if len(fields) != 4 {
+	if len(fields) != 5 {
 		t.Fatalf("the owner said %q", line)
 	}
 	dir := filepath.Dir(fields[0])
@@ -158,6 +159,16 @@ func TestNothingOutlivesAKilledOwner(t *testing.T) {
 			t.Fatalf("left behind: %q", left)
 		}
 		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+func TestAPersonsOwnProgramInTheFolderOutlivesTheDesktop(t *testing.T) {
+	d := start(t, sandbox.Options{})
+	own := exec.CommandContext(t.Context(), "sh", "-c", "read -r _; exit 0")
+	own.Dir, own.Env = d.Home(), []string{"HOME=/"}
+	in, _ := own.StdinPipe()
+	if err := errors.Join(own.Start(), d.Close(), in.Close(), own.Wait()); err != nil {
+		t.Error(err)
 	}
 }
 
