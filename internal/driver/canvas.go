@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"hash/maphash"
 	"image"
 	"sync"
 
@@ -15,7 +14,6 @@ const maxCanvases = 4
 // A pixelWatch follows the pixels of the parts of a window that have no tree.
 type pixelWatch struct {
 	parts []image.Rectangle
-	seed  maphash.Seed
 	was   fingerprint // zero if there was no picture
 	at    moment
 }
@@ -32,7 +30,7 @@ func (a *act) watchPixels(ctx context.Context) {
 	if a.pixels != nil || a.Element != nil && a.Element.Role != desktop.Canvas {
 		return
 	}
-	a.pixels = &pixelWatch{parts: a.canvases(ctx), seed: maphash.MakeSeed(), at: a.events.now()}
+	a.pixels = &pixelWatch{parts: a.canvases(ctx), at: a.events.now()}
 	if len(a.pixels.parts) > 0 {
 		a.pixels.was = a.fingerprint(ctx)
 	}
@@ -67,19 +65,16 @@ func (a *act) fingerprint(ctx context.Context) fingerprint {
 		return fingerprint{} // Without it, no change is claimed.
 	}
 	defer a.recycle(img, image.Rectangle{})
-	m, seed, hash := wholeOf(a.Window, img), a.pixels.seed, uint64(0)
+	var areas []image.Rectangle
 	for _, part := range a.pixels.parts {
-		r := m.RectToPicture(part).Intersect(img.Rect)
-		for y := r.Min.Y; y < r.Max.Y; y++ {
-			hash = maphash.Comparable(seed, [2]uint64{hash, maphash.Bytes(seed, img.Pix[img.PixOffset(r.Min.X, y):][:4*r.Dx()])})
-		}
+		areas = append(areas, wholeOf(a.Window, img).RectToPicture(part))
 	}
-	return fingerprint{img.Rect.Size(), hash}
+	return fingerprint{img.Rect.Size(), desktop.PixelSum(img, areas...)}
 }
 
 func (a *act) pixelsChanged(ctx context.Context) bool {
 	p, now := a.pixels, a.events.now()
-	if p == nil || p.was == (fingerprint{}) || len(a.Watchers) > 0 && !a.PartialEvents && now[desktop.Repainted] == p.at[desktop.Repainted] {
+	if p == nil || p.was == (fingerprint{}) || a.seesChanges() && now[desktop.Repainted] == p.at[desktop.Repainted] {
 		return false
 	}
 	p.at = now

@@ -178,6 +178,17 @@ func (d *Driver) enter(ctx context.Context, client *Client, work func(context.Co
 	})
 }
 
+// reenter is enter for work that goes on after its call has replied, on the connection that it has.
+func (c *call) reenter(ctx context.Context, work func(context.Context) error) error {
+	return c.driver.Admit(ctx, c.client, func(ctx context.Context, rules policy.Rules) error {
+		c.rules = rules
+		if err := c.unlocked(ctx); err != nil {
+			return err
+		}
+		return work(ctx)
+	})
+}
+
 // connected runs work if the switch is on. It is for work that tells nothing of the screen.
 func (d *Driver) connected(ctx context.Context, client *Client, work func(context.Context, *connection) error) error {
 	return d.Admit(ctx, client, func(ctx context.Context, _ policy.Rules) error { return d.use(ctx, work) })

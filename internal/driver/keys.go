@@ -44,11 +44,16 @@ func (k Key) run(ctx context.Context, a *act) error {
 }
 
 func (a *act) key(ctx context.Context, c desktop.Chord) error {
-	field := a.latest.focused()
-	a.keyed = true
-	a.submits = c == desktop.Chord{Key: desktop.KeyReturn} && a.Window.Kind == desktop.DialogWindow && !a.latest.inMenu() &&
-		(field == nil || !field.State.Has(desktop.Multiline) && field.Role != desktop.Terminal)
+	a.keyed, a.submits = true, c == desktop.Chord{Key: desktop.KeyReturn} && a.returnAnswersDialog()
 	return a.send(ctx, true, func(in desktop.Input) error { return in.Key(ctx, c) })
+}
+
+func (a *act) returnAnswersDialog() bool {
+	if a.Window.Kind != desktop.DialogWindow || a.latest.inMenu() {
+		return false
+	}
+	field := a.latest.focused()
+	return field == nil || !field.State.Has(desktop.Multiline) && field.Role != desktop.Terminal
 }
 
 // focus gives the window the action's keyboard, and the action's element the

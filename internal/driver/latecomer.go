@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"deskhand/internal/desktop"
-	"deskhand/internal/policy"
 )
 
 // lateLimit is how long after its action a dialog still counts as that action's.
@@ -84,10 +83,8 @@ func (c *call) afterReply(limit time.Duration, look func(context.Context, *call)
 			select {
 			case own.driver.turn <- struct{}{}:
 				defer func() { <-own.driver.turn }()
-				err = own.driver.Admit(ctx, own.client, func(ctx context.Context, _ policy.Rules) (err error) {
-					if err = own.unlocked(ctx); err == nil {
-						done, err = look(ctx, own)
-					}
+				err = own.reenter(ctx, func(ctx context.Context) (err error) {
+					done, err = look(ctx, own)
 					return err
 				})
 				return done, err

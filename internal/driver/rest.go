@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"deskhand/internal/desktop"
-	"deskhand/internal/policy"
 )
 
 const (
@@ -59,11 +58,8 @@ func (t *tracker) awaitRest(ctx context.Context) bool {
 // lookAgain passes the gate by itself, and reports whether it has looked. The next call
 // meets any refusal too, and has someone to tell.
 func (c *call) lookAgain(ctx context.Context, w desktop.Window) (looked bool) {
-	err := c.driver.Admit(ctx, c.client, func(ctx context.Context, rules policy.Rules) (err error) {
-		c.rules = rules
-		if err = c.unlocked(ctx); err == nil {
-			w, err = c.resolve(ctx, Target{WindowID: w.ID, PID: w.PID})
-		}
+	err := c.reenter(ctx, func(ctx context.Context) error {
+		w, err := c.resolve(ctx, Target{WindowID: w.ID, PID: w.PID})
 		if err != nil || c.inUse(ctx, w) {
 			return err
 		}

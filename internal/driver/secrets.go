@@ -18,10 +18,15 @@ func (c *call) lags(s *snapshot) bool {
 	return flushes && s.web()
 }
 
-// flush has such a tree catch up.
-func (c *call) flush(ctx context.Context, w desktop.Window) error {
+// askFlush asks such a tree to catch up.
+func (c *call) askFlush(ctx context.Context, w desktop.Window, wait time.Duration) error {
 	f, _ := c.Trees.(desktop.Flusher)
-	return errors.Join(within(ctx, w, patience, func(ctx context.Context) error { f.Flush(ctx, w); return nil }), desktop.Pause(ctx, catchUp))
+	return within(ctx, w, wait, func(ctx context.Context) error { f.Flush(ctx, w); return nil })
+}
+
+// flush also gives it the time to.
+func (c *call) flush(ctx context.Context, w desktop.Window) error {
+	return errors.Join(c.askFlush(ctx, w, patience), desktop.Pause(ctx, catchUp))
 }
 
 // placeSecrets returns where the protected fields that are showing are.

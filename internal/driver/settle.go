@@ -175,10 +175,8 @@ func (a *act) awaitStill(ctx context.Context) (from time.Time) {
 		if a.events.wait(ctx, since, from.Add(frameGap)); a.events.now() != since {
 			continue
 		}
-		if f, ok := a.Trees.(desktop.Flusher); ok && a.before.web() {
-			flushCtx, cancel := context.WithTimeout(ctx, patienceAgain)
-			f.Flush(flushCtx, a.Window)
-			cancel()
+		if a.lags(a.before) {
+			_ = a.askFlush(ctx, a.Window, patienceAgain) // A busy app is met again by the read.
 			since = a.events.now()
 		}
 		// An app that draws its own scrolling answers only once a late frame is out.

@@ -132,7 +132,7 @@ func (c *call) orGone(ctx context.Context, w desktop.Window, err error) error {
 	return err
 }
 
-// read reads what is showing in w. The caller holds w's tracker.
+// read reads what is showing in w. The caller holds w's tracker, or ends when its watch does.
 func (c *call) read(ctx context.Context, w desktop.Window) (*snapshot, error) {
 	t := c.tracker(w)
 	_, at := t.events.restart(moment{})

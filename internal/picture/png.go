@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
-	"hash/maphash"
 	"image"
 	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
+
+	"deskhand/internal/desktop"
 )
 
 // encodePNG writes v as an opaque PNG, and returns its bands too. It compresses bands
@@ -62,21 +63,21 @@ func chunk(out []byte, name string, parts ...[]byte) []byte {
 // A band is a run of rows as deflate blocks that end on a byte, and need no row
 // above them, so that bands can be joined.
 type band struct {
-	key  uint64
+	key  bandKey
 	data []byte
 	sum  adler
 }
 
-var seed = maphash.MakeSeed()
+// A bandKey stands for all that a band is made of.
+type bandKey struct {
+	from, to image.Point // the sizes of the source and of the view
+	pixels   uint64
+}
 
-// key is a hash of all that the rows from top to bottom are made of.
-func (v *view) key(top, bottom int) uint64 {
-	type link struct{ before, row uint64 }
-	key := maphash.Comparable(seed, [2]image.Point{v.src.Rect.Size(), v.size})
-	for y, end := v.sources(top, bottom); y < end; y++ {
-		key = maphash.Comparable(seed, link{key, maphash.Bytes(seed, v.source(y))})
-	}
-	return key
+func (v *view) key(top, bottom int) bandKey {
+	from, to := v.sources(top, bottom)
+	r := v.src.Rect
+	return bandKey{r.Size(), v.size, desktop.PixelSum(v.src, image.Rect(0, from, r.Dx(), to).Add(r.Min))}
 }
 
 var compressors = sync.Pool{New: func() any {

@@ -109,13 +109,13 @@ func number(ctx context.Context, kids []kid) {
 	last := kids[len(kids)-1]
 	last.expect(askIndex)
 	first := kids[0].object.index(ctx)
-	whole := first >= 0 && last.object.index(ctx) == first+len(kids)-1
-	for i, index := range each(len(kids), func(i int) int {
-		if whole {
-			return first + i
+	if first >= 0 && last.object.index(ctx) == first+len(kids)-1 {
+		for i := range kids {
+			kids[i].index = first + i
 		}
-		return kids[i].object.index(ctx)
-	}) {
+		return
+	}
+	for i, index := range each(len(kids), func(i int) int { return kids[i].object.index(ctx) }) {
 		kids[i].index = index
 	}
 }

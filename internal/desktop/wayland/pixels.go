@@ -4,7 +4,6 @@ package wayland
 
 import (
 	"encoding/binary"
-	"hash/maphash"
 	"image"
 	"image/color"
 	"image/draw"
@@ -144,8 +143,3 @@ func blankCanvas(area image.Rectangle) *image.RGBA {
 func cloned(img *image.RGBA) *image.RGBA {
 	return &image.RGBA{Pix: slices.Clone(img.Pix), Stride: img.Stride, Rect: img.Rect}
 }
-
-var pixelSeed = maphash.MakeSeed()
-
-// sumOf returns a number that tells img from any other picture of its size.
-func sumOf(img *image.RGBA) uint64 { return maphash.Bytes(pixelSeed, img.Pix) }

@@ -55,7 +55,7 @@ func (s *sitting) take(ctx context.Context, how desktop.Cutting) (*image.RGBA, e
 	if how.Draft != nil {
 		how.Draft(first)
 	}
-	seen, quiet.from = new(sumOf(first)), when
+	seen, quiet.from = new(desktop.PixelSum(first, first.Rect)), when
 	if err := how.Await(ctx); err != nil { // The next frame shows whether the first still holds.
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (s *sitting) finish(first *uint64, quiet *hush) {
 		return
 	}
 	last, when, err := s.shoot(ctx, s.output, s.area, &s.camera.scratch, func() {})
-	if quiet.until = when; err != nil || sumOf(last) != *first {
+	if quiet.until = when; err != nil || desktop.PixelSum(last, last.Rect) != *first {
 		s.listeners.tell(s.target.ID)
 	}
 }
