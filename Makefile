@@ -11,7 +11,7 @@ RUN ?= .
 export RAPID_SEED ?= 1
 
 SYSTEMS := linux windows darwin
-LINT_VERSION := v2.15.0
+LINT_VERSION := v2.16.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := .cache/actionlint-$(ACTIONLINT_VERSION)/actionlint
@@ -79,7 +79,6 @@ lint-js: node_modules/.package-lock.json
 	npm run --silent lint
 
 node_modules/.package-lock.json: package-lock.json
-	@scripts/deps.sh lint
 	npm ci --no-audit --no-fund
 
 bench: deps

@@ -120,7 +120,7 @@ func growthOf(b *testing.B, w *workplace, agent *testdesk.Agent) float64 {
 			window.Activate()
 		}
 		act()
-		now := memory.Sample{Place: memory.Place{App: "app", Title: window.Title()}, Text: screenText(agent.Do("screen_now", nil).Text)}
+		now := memory.Sample{App: "app", Title: window.Title(), Text: screenText(agent.Do("screen_now", nil).Text)}
 		if now != last {
 			_, err := m.Add(b.Context(), now, at, at.Add(pace))
 			check(b, err)

@@ -124,7 +124,7 @@ func TestRetentionHoldsAfterALongTimeOff(t *testing.T) {
 	hand := desk.Deskhand().Configure("enabled = false\n")
 	m := memory.New(config.In(hand.Home), nil)
 	old := time.Now().AddDate(0, 0, -31)
-	_, err := m.Add(t.Context(), memory.Sample{Place: memory.Place{App: "a", Title: "ancient-marker"}}, old, old)
+	_, err := m.Add(t.Context(), memory.Sample{App: "a", Title: "ancient-marker"}, old, old)
 	if err != nil || m.Close() != nil {
 		t.Fatal(err)
 	}

@@ -31,7 +31,7 @@ jobs:
           go-version-file: go.mod
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 26
       # Ubuntu 24.04 keeps browsers from making their sandbox.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -126,8 +126,8 @@ func (r *doctorReport) examineSettings(s statusReport, ignored []string) {
 // failed makes a check of a refusal's cause. Its last sentence, if it has
 // several, is the next step and replaces fix.
 func failed(ability, cause, fix string) desktop.Check {
-	if i := strings.LastIndex(cause, ". "); i >= 0 {
-		cause, fix = cause[:i], cause[i+len(". "):]
+	if before, last, several := strings.CutLast(cause, ". "); several {
+		cause, fix = before, last
 	}
 	return desktop.Check{Ability: ability, Detail: cause, Fix: fix}
 }

@@ -49,7 +49,7 @@ func TestMarkFallsOnThePixelThatWasActedOn(t *testing.T) {
 		}
 		region, at := image.Rectangle{Min: point("min"), Max: point("max")}.Canon(), point("at")
 		log := newActivityLog()
-		log.add(tools.Record{Window: w, Picture: &picture.Picture{Mapping: picture.Mapping{Window: windowSize, Region: region}}})
+		log.add(tools.Record{Window: w, Picture: &picture.Picture{Window: windowSize, Region: region}})
 		log.add(click(windowOf("another app"), at.X, at.Y))
 		log.add(click(w, at.X, at.Y))
 

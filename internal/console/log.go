@@ -95,8 +95,8 @@ func (l *activityLog) add(call tools.Record) {
 	l.count++
 	w := call.Window
 	a := action{
-		origin: origin{At: call.Start.Add(call.Duration), Window: window{ID: w.ID, App: w.App, AppID: w.AppID, Title: clip(w.Title)}},
-		ID:     l.prefix + strconv.Itoa(l.count), MS: call.Duration.Milliseconds(),
+		At: call.Start.Add(call.Duration), Window: window{ID: w.ID, App: w.App, AppID: w.AppID, Title: clip(w.Title)},
+		ID: l.prefix + strconv.Itoa(l.count), MS: call.Duration.Milliseconds(),
 		Agent: clip(call.Client), Tool: clip(call.Tool), Target: clip(cmp.Or(call.Chord, call.Name)), Typed: call.Typed,
 		Outcome: cmp.Or(string(call.Refusal), string(call.Effect), "done"), Refused: call.Refusal != "",
 	}

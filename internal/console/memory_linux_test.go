@@ -22,7 +22,7 @@ type screen struct {
 
 func (s *screen) show(app, title, text string) {
 	s.mu.Lock()
-	s.front = memory.Sample{Place: memory.Place{App: app, Title: title}, Text: text}
+	s.front = memory.Sample{App: app, Title: title, Text: text}
 	notify := s.notify
 	s.mu.Unlock()
 	if notify != nil {

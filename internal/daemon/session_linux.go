@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"iter"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"deskhand/internal/config"
+	"deskhand/internal/desktop/freedesktop"
 )
 
 const managerTimeout = 300 * time.Millisecond
@@ -91,12 +91,8 @@ func sessionSources(yield func([]string) bool) {
 }
 
 func parentOf(pid int) int {
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	// The state and the parent follow the program's name, which may hold anything.
-	var state string
-	var parent int
-	_, _ = fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent)
-	return parent
+	p, _ := freedesktop.Processes{}.Process(pid) // One that has ended has none.
+	return p.Parent
 }
 
 // managerEnvironment returns what the desktop told systemd at login, which
@@ -131,9 +127,9 @@ func displayName(display string) string {
 	if strings.HasPrefix(display, "unix:") {
 		display = display[len("unix"):]
 	}
-	if colon := strings.LastIndexByte(display, ':'); colon >= 0 {
-		number, _, _ := strings.Cut(display[colon:], ".")
-		return display[:colon] + number
+	if host, rest, found := strings.CutLast(display, ":"); found {
+		number, _, _ := strings.Cut(rest, ".")
+		return host + ":" + number
 	}
 	return display
 }

@@ -49,7 +49,7 @@ func (p Place) Status(ctx context.Context) (Status, error) {
 	}
 	store := config.Open(p.Dirs)
 	_ = p.inherit(ctx, store) // A daemon that starts would do without them too.
-	s := Status{Greeting: Greeting{Build: p.Build, Desktop: p.Desktop, Private: p.Private}}
+	s := Status{Build: p.Build, Desktop: p.Desktop, Private: p.Private}
 	s.describe(store)
 	return s, err
 }

@@ -40,7 +40,7 @@ func (d *Daemon) accept(ctx context.Context, visits *sync.WaitGroup) {
 				continue
 			}
 		}
-		v := &visitor{link: link{conn: conn}, since: time.Now()}
+		v := &visitor{conn: conn, since: time.Now()}
 		d.mu.Lock()
 		d.visitors[v] = struct{}{}
 		d.mu.Unlock()

@@ -82,7 +82,7 @@ func (d *Driver) Do(ctx context.Context, client *Client, r Request) (*Outcome, e
 
 func (d *Driver) do(ctx context.Context, client *Client, r Request, batch *Batch) (out *Outcome, err error) {
 	err = d.enter(ctx, client, func(ctx context.Context, c *call) error {
-		a := &act{call: c, on: r.On, batched: batch != nil, Outcome: Outcome{Mode: r.Mode}}
+		a := &act{call: c, on: r.On, batched: batch != nil, Mode: r.Mode}
 		if batch == nil {
 			batch = new(Batch)
 		}

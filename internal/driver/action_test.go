@@ -191,7 +191,7 @@ func TestFrozenAppIsRefusedQuicklyAndHoldsUpNoOther(t *testing.T) {
 		wg.Go(func() { d.refused(d.try(button, click), desktop.NotResponding) })
 		synctest.Wait()
 		start := time.Now()
-		_, err := d.Do(context.Background(), d.client, driver.Request{Target: driver.Target{WindowID: d.person.ID}, On: named("Press"), Action: click})
+		_, err := d.Do(context.Background(), d.client, driver.Request{WindowID: d.person.ID, On: named("Press"), Action: click})
 		if d.must(err); time.Since(start) > 0 {
 			t.Errorf("another app's click took %v", time.Since(start))
 		}

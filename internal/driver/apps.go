@@ -47,7 +47,7 @@ func (d *Driver) Apps(ctx context.Context, client *Client) (apps []App, err erro
 		for _, w := range c.listable(ctx, c.windowsThat(func(w desktop.Window) bool { return w.Kind != desktop.ShellWindow })) {
 			i := slices.IndexFunc(apps, func(a App) bool { return a.PID == w.PID })
 			if i < 0 {
-				i, apps = len(apps), append(apps, App{App: desktop.App{ID: w.AppID, Name: w.App}, PID: w.PID})
+				i, apps = len(apps), append(apps, App{ID: w.AppID, Name: w.App, PID: w.PID})
 				if j := slices.IndexFunc(installed, func(a desktop.App) bool { return belongsTo(w, a) }); j >= 0 {
 					apps[i].App = installed[j]
 				}

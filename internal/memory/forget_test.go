@@ -94,7 +94,7 @@ func TestForgettingRemovesItsBytesAndNothingElse(t *testing.T) {
 		some := ids[m.rng.IntN(len(ids)-8):][:8]
 		forget(Selection{Entry: some[0], Also: some[1:]}, func(id int64, _ Sample) bool { return slices.Contains(some, id) })
 		app := fmt.Sprint("app", round)
-		forget(Selection{Filter: Filter{App: app}}, func(_ int64, s Sample) bool { return s.App == app })
+		forget(Selection{App: app}, func(_ int64, s Sample) bool { return s.App == app })
 	}
 	last := m.show("a", "b", "c")
 	m.entries[last] = Sample{}
@@ -116,7 +116,7 @@ func TestForgettingLeavesNoTokenInTheIndex(t *testing.T) {
 		if !bytes.Contains(f.disk(), token) {
 			t.Fatal("the token was never there")
 		}
-		must(f.Forget(t.Context(), Selection{Filter: Filter{App: "diary"}}))(t)
+		must(f.Forget(t.Context(), Selection{App: "diary"}))(t)
 		if disk := f.disk(); bytes.Contains(disk, token) || bytes.Contains(disk, []byte("diary")) {
 			t.Errorf("with %d blocks a trace stays", blocks)
 		}
@@ -218,7 +218,7 @@ func TestExpiringADayGivesItsSpaceBackWhileSamplesGoOn(t *testing.T) {
 	if between == 0 {
 		t.Error("no sample was stored while the day was expiring")
 	}
-	must(m.Forget(t.Context(), Selection{Filter: Filter{App: "a"}, Also: slices.Collect(maps.Keys(m.entries))}))(t)
+	must(m.Forget(t.Context(), Selection{App: "a", Also: slices.Collect(maps.Keys(m.entries))}))(t)
 	if after := m.store.size(); after >= before*2/3 {
 		t.Errorf("the store went from %d to %d bytes", before, after)
 	}

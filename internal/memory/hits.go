@@ -60,7 +60,7 @@ func (h *hitList) add(s *screen) {
 	}
 	h.screens = append(h.screens, s)
 	h.Hits = append(h.Hits, Hit{
-		Entry:   Entry{ID: s.id, Start: h.view.time(s.start), End: h.view.time(s.stop), Place: s.Place},
+		ID: s.id, Start: h.view.time(s.start), End: h.view.time(s.stop), Place: s.Place,
 		Excerpt: h.query.highlight(s.excerpt(h.query)),
 	})
 }

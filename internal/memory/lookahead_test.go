@@ -26,7 +26,7 @@ func (f *fixture) everyScreen() (all []*screen) {
 
 // searchPlainly uses no index, no sieve and one core.
 func searchPlainly(v View, all []*screen, q query, app string, limit int) Results {
-	hits := hitList{view: v, query: q, limit: limit, Results: Results{Hits: []Hit{}}}
+	hits := hitList{view: v, query: q, limit: limit, Hits: []Hit{}}
 	for _, s := range all {
 		found := q.wordsIn(fold(nil, s.searchable()))
 		words := make([]wordSet, len(s.pieces))

@@ -121,7 +121,7 @@ func TestExcludingLaterHidesPastEntries(t *testing.T) {
 		_, err := f.Get(t.Context(), id)
 		wantRefusal(t, err, desktop.NotFound, "no entry")
 	}
-	if n := must(f.Forget(t.Context(), Selection{Filter: Filter{App: "diary"}}))(t); n != 1 {
+	if n := must(f.Forget(t.Context(), Selection{App: "diary"}))(t); n != 1 {
 		t.Errorf("forgot %d hidden entries, want 1", n)
 	}
 }

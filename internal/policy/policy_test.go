@@ -40,7 +40,7 @@ func TestGateEndsWhatIsInsideWhenItCloses(t *testing.T) {
 }
 
 func TestAppIsExcludedByAnyOfItsNames(t *testing.T) {
-	rules := policy.Rules{Settings: config.Settings{ExcludeApps: []string{"Signal", " ledger.EXE ", "com.bank.*", "*wallet*", ""}}}
+	rules := policy.Rules{ExcludeApps: []string{"Signal", " ledger.EXE ", "com.bank.*", "*wallet*", ""}}
 	for name, want := range map[string]bool{
 		"signal": true, "Signal.exe": true, "org.signal.Signal": true, "Ledger": true, "com.bank.app": true, "MyWallet2": true,
 		"KeePassXC": true, "org.keepassxc.KeePassXC": true, "1Password.exe": true, "com.bitwarden.desktop": true, "Keychain Access": true,
@@ -56,7 +56,7 @@ func TestAppIsExcludedByAnyOfItsNames(t *testing.T) {
 
 func TestSiteIsExcludedHoweverItIsWritten(t *testing.T) {
 	for _, site := range []string{"bank.example", " Bank.Example. ", "*.bank.example", "https://bank.example/login", "https://*.bank.example/*", "*://bank.example:*", "bank.example:443"} {
-		rules := policy.Rules{Settings: config.Settings{ExcludeSites: []string{"", site}}}
+		rules := policy.Rules{ExcludeSites: []string{"", site}}
 		for address, want := range map[string]bool{
 			"https://bank.example": true, "http://WWW.bank.example:8443/a?b#c": true, "https://bank.example./": true, "bank.example/a": true,
 			"https://me:pw@bank.example/": true, "view-source:https://bank.example/": true, "blob:https://bank.example/1": true,
@@ -70,7 +70,7 @@ func TestSiteIsExcludedHoweverItIsWritten(t *testing.T) {
 		}
 	}
 	for _, pair := range [][2]string{{"Bücher.example", "https://xn--bcher-kva.example/"}, {"xn--bcher-kva.example", "https://www.bücher.example/"}, {"[::1]", "http://[::1]:80/"}} {
-		if !(policy.Rules{Settings: config.Settings{ExcludeSites: pair[:1]}}).ExcludesURL(pair[1]) {
+		if !(policy.Rules{ExcludeSites: pair[:1]}).ExcludesURL(pair[1]) {
 			t.Errorf("%q does not exclude %q", pair[0], pair[1])
 		}
 	}

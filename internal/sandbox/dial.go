@@ -2,8 +2,8 @@ package sandbox
 
 import (
 	"context"
+	"encoding/hex"
 	"image"
-	"io"
 	"net"
 	"strings"
 
@@ -22,31 +22,11 @@ func (d *Desktop) DialX(ctx context.Context) (*xgb.Conn, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	xgb.Logger.SetOutput(io.Discard) // It would complain that it found no cookie.
-	x, err := xgb.NewConnNet(&greeter{Conn: conn, cookie: d.cookie})
+	x, err := xgb.NewConnNetWithCookieHex(conn, hex.EncodeToString(d.cookie))
 	if err != nil {
 		_ = conn.Close()
 	}
 	return x, err
-}
-
-// A greeter replaces the first message to the server with one that holds the
-// desktop's cookie, since xgb takes cookies only from the process's environment.
-type greeter struct {
-	net.Conn
-	cookie []byte
-}
-
-func (g *greeter) Write(p []byte) (int, error) {
-	if g.cookie == nil {
-		return g.Conn.Write(p)
-	}
-	// Little-endian, version 11.0, two lengths, and two fields padded to four bytes.
-	hello := []byte{'l', 0, 11, 0, 0, 0, byte(len(cookieKind)), 0, byte(len(g.cookie)), 0, 0, 0}
-	hello = append(append(hello, cookieKind+"\x00\x00"...), g.cookie...)
-	g.cookie = nil
-	_, err := g.Conn.Write(hello)
-	return len(p), err
 }
 
 // Screenshot returns the whole screen, as a person in front of it would see it.

@@ -13,7 +13,7 @@ import (
 
 func actingTools() []*tool {
 	acts := func(name, description string, sets []Set) tool {
-		return tool{sets: sets, Spec: Spec{Name: name, Description: description, Destructive: true}}
+		return tool{sets: sets, Name: name, Description: description, Destructive: true}
 	}
 	return []*tool{
 		define[acting[click]](acts("click", "Click an element, given by element_index or by role and name, or the pixel x, y of the window's picture. "+

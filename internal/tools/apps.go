@@ -21,10 +21,10 @@ import (
 
 func appTools() []*tool {
 	return []*tool{
-		define[listApps](tool{sets: inCore, Spec: Spec{Name: "list_apps", ReadOnly: true, Description: "List the running and the installed apps."}}),
-		define[launchApp](tool{sets: inCore, Spec: Spec{Name: "launch_app", Destructive: true,
-			Description: "Start an installed app in the background, and get its window and outline once it is up."}}),
-		define[killApp](tool{sets: inCore, Spec: Spec{Name: "kill_app", Destructive: true, Description: "End an app by force. Its unsaved work is lost."}}),
+		define[listApps](tool{sets: inCore, Name: "list_apps", ReadOnly: true, Description: "List the running and the installed apps."}),
+		define[launchApp](tool{sets: inCore, Name: "launch_app", Destructive: true,
+			Description: "Start an installed app in the background, and get its window and outline once it is up."}),
+		define[killApp](tool{sets: inCore, Name: "kill_app", Destructive: true, Description: "End an app by force. Its unsaved work is lost."}),
 	}
 }
 
@@ -107,7 +107,7 @@ func (a launchApp) run(ctx context.Context, c *call) (Reply, error) {
 func (c *call) firstOutline(ctx context.Context, windows []desktop.Window) string {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	o, err := c.driver.Observe(ctx, c.who, driver.Look{Target: driver.Target{WindowID: windows[0].ID}, Tree: true})
+	o, err := c.driver.Observe(ctx, c.who, driver.Look{WindowID: windows[0].ID, Tree: true})
 	if err != nil || len(o.Lines) == 0 {
 		return ""
 	}

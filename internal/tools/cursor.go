@@ -21,10 +21,10 @@ const maxCursors = 16
 
 func cursorTools() []*tool {
 	row := func(name, description string) tool {
-		return tool{whileOff: true, Spec: Spec{Name: name, Description: description, ReadOnly: strings.HasPrefix(name, "get_")}}
+		return tool{whileOff: true, Name: name, Description: description, ReadOnly: strings.HasPrefix(name, "get_")}
 	}
 	return []*tool{
-		define[moveCursor](tool{Spec: Spec{Name: "move_cursor", Description: "Move the agent's cursor, an overlay, to a point of the screen. The person's pointer stays put."}}),
+		define[moveCursor](tool{Name: "move_cursor", Description: "Move the agent's cursor, an overlay, to a point of the screen. The person's pointer stays put."}),
 		define[getCursorState](row("get_agent_cursor_state", "Get the position, look and state of the agent's cursor.")),
 		define[setCursorEnabled](row("set_agent_cursor_enabled", "Show or hide the agent's cursor.")),
 		define[setCursorMotion](row("set_agent_cursor_motion", "Set the glide time, label, size and colour of the agent's cursor.")),

@@ -10,7 +10,7 @@ import (
 
 func memoryTools() []*tool {
 	row := func(name, description string) tool {
-		return tool{sets: inScreen, memory: true, Spec: Spec{Name: name, ReadOnly: true, Description: description}}
+		return tool{sets: inScreen, memory: true, Name: name, ReadOnly: true, Description: description}
 	}
 	return []*tool{
 		define[screenTimeline](row("screen_timeline", "Where the person's time went, by app and window. Covers today unless told otherwise.")),

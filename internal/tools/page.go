@@ -17,9 +17,9 @@ import (
 const maxNodes = 200
 
 func pageTools() []*tool {
-	return []*tool{define[page](tool{sets: inCore, Spec: Spec{Name: "page", Destructive: true,
+	return []*tool{define[page](tool{sets: inCore, Name: "page", Destructive: true,
 		Description: "Work on the web page in a browser window: get its whole text, list or click elements by CSS selector, or run JavaScript. " +
-			"Needs a Chromium or Electron app started by launch_app, except get_text."}})}
+			"Needs a Chromium or Electron app started by launch_app, except get_text."})}
 }
 
 type page struct {

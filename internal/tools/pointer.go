@@ -61,7 +61,7 @@ func (a click) request() (driver.Request, error) {
 func (c *call) markedPicture(given string) (func(context.Context, *driver.Outcome) string, error) {
 	path, write, err := c.outFile(given)
 	return func(ctx context.Context, out *driver.Outcome) string {
-		o, err := c.aside(ctx, driver.Look{Target: driver.Target{WindowID: out.Window.ID}, Picture: true})
+		o, err := c.aside(ctx, driver.Look{WindowID: out.Window.ID, Picture: true})
 		if err != nil {
 			return why("debug image", err)
 		}

@@ -22,12 +22,12 @@ const replayPatience = 5 * time.Second
 
 func recordingTools() []*tool {
 	return []*tool{
-		define[startRecording](tool{Spec: Spec{Name: "start_recording",
-			Description: "Record this client's actions into a new folder: for each, the action, the window's outline and its picture."}}),
-		define[stopRecording](tool{whileOff: true, Spec: Spec{Name: "stop_recording", Description: "Stop recording, and write a page that steps through the run."}}),
-		define[getRecordingState](tool{whileOff: true, Spec: Spec{Name: "get_recording_state", ReadOnly: true, Description: "Say whether this client is recording, where, and the next turn's number."}}),
-		define[replayTrajectory](tool{Spec: Spec{Name: "replay_trajectory", Destructive: true,
-			Description: "Do a recording's actions again. Windows and elements are found by meaning, and it stops where the screen differs."}}),
+		define[startRecording](tool{Name: "start_recording",
+			Description: "Record this client's actions into a new folder: for each, the action, the window's outline and its picture."}),
+		define[stopRecording](tool{whileOff: true, Name: "stop_recording", Description: "Stop recording, and write a page that steps through the run."}),
+		define[getRecordingState](tool{whileOff: true, Name: "get_recording_state", ReadOnly: true, Description: "Say whether this client is recording, where, and the next turn's number."}),
+		define[replayTrajectory](tool{Name: "replay_trajectory", Destructive: true,
+			Description: "Do a recording's actions again. Windows and elements are found by meaning, and it stops where the screen differs."}),
 	}
 }
 
@@ -115,7 +115,7 @@ func (getRecordingState) run(_ context.Context, c *call) (Reply, error) {
 func (c *call) keep(ctx context.Context, r *recording, request driver.Request, out *driver.Outcome) {
 	state := trajectory.State{Reply: c.headline(request, out) + "\n" + c.report(out.Report, out.Window.ID)}
 	var png []byte
-	if o, err := c.aside(ctx, driver.Look{Target: driver.Target{WindowID: out.Window.ID}, Tree: true, Picture: true}); err == nil {
+	if o, err := c.aside(ctx, driver.Look{WindowID: out.Window.ID, Tree: true, Picture: true}); err == nil {
 		state.Outline = c.print.Outline(o.Lines, outlineBudget)
 		if o.Picture != nil {
 			png = asPNG(o.Picture, nil)

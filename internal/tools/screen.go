@@ -11,8 +11,8 @@ import (
 
 func screenTools() []*tool {
 	return []*tool{
-		define[screenNow](tool{sets: inScreen, Spec: Spec{Name: "screen_now", ReadOnly: true,
-			Description: "Read what the person is looking at: the front window's app, title, URL, selection and text."}}),
+		define[screenNow](tool{sets: inScreen, Name: "screen_now", ReadOnly: true,
+			Description: "Read what the person is looking at: the front window's app, title, URL, selection and text."}),
 	}
 }
 

@@ -20,11 +20,11 @@ const maxWaitMS = 55_000
 
 func stepTools() []*tool {
 	return []*tool{
-		define[waitFor](tool{sets: inCore, Spec: Spec{Name: "wait_for", ReadOnly: true,
-			Description: "Wait until an element or a text shows in a window or its dialogs, an element has a value, or a window with a title opens."}}),
-		define[runSteps](tool{sets: inCore, Spec: Spec{Name: "run_steps", Destructive: true,
+		define[waitFor](tool{sets: inCore, Name: "wait_for", ReadOnly: true,
+			Description: "Wait until an element or a text shows in a window or its dialogs, an element has a value, or a window with a title opens."}),
+		define[runSteps](tool{sets: inCore, Name: "run_steps", Destructive: true,
 			Description: "Run up to 64 actions and wait_for calls in one call: the fastest way to work. Steps take this window, follow its dialogs, " +
-				"and may name elements not yet seen by role and name. Stops at the first failure."}}),
+				"and may name elements not yet seen by role and name. Stops at the first failure."}),
 	}
 }
 

@@ -13,20 +13,20 @@ import (
 
 func systemTools() []*tool {
 	reads := func(name, description string, whileOff bool) tool {
-		return tool{whileOff: whileOff, Spec: Spec{Name: name, Description: description, ReadOnly: true}}
+		return tool{whileOff: whileOff, Name: name, Description: description, ReadOnly: true}
 	}
 	return []*tool{
-		define[bringToFront](tool{sets: inCore, Spec: Spec{Name: "bring_to_front",
-			Description: "Raise and focus a window. This takes the person's focus, and other tools do not need it."}}),
+		define[bringToFront](tool{sets: inCore, Name: "bring_to_front",
+			Description: "Raise and focus a window. This takes the person's focus, and other tools do not need it."}),
 		define[getAccessibilityTree](reads("get_accessibility_tree", "List the running apps and their windows that are on screen.", false)),
 		define[getScreenSize](reads("get_screen_size", "Get the main display's size and scale factor.", false)),
 		define[getCursorPosition](reads("get_cursor_position", "Get the position of the person's pointer on the screen.", false)),
 		define[checkPermissions](reads("check_permissions", "Say what deskhand can do on this desktop, and the fix for what it cannot.", true)),
 		define[getConfig](reads("get_config", "Get the switch and this client's settings.", true)),
-		define[setConfig](tool{whileOff: true, Spec: Spec{Name: "set_config", Description: "Change this client's picture settings. No tool changes the person's settings."}}),
+		define[setConfig](tool{whileOff: true, Name: "set_config", Description: "Change this client's picture settings. No tool changes the person's settings."}),
 		define[checkForUpdate](reads("check_for_update", "Get deskhand's version. It never goes online.", true)),
-		define[startSession](tool{whileOff: true, Spec: Spec{Name: "start_session", Description: "Open a named scope for a cursor, a recording and picture settings. No call needs one."}}),
-		define[endSession](tool{whileOff: true, Spec: Spec{Name: "end_session", Description: "Close a session, with its cursor, recording and picture settings."}}),
+		define[startSession](tool{whileOff: true, Name: "start_session", Description: "Open a named scope for a cursor, a recording and picture settings. No call needs one."}),
+		define[endSession](tool{whileOff: true, Name: "end_session", Description: "Close a session, with its cursor, recording and picture settings."}),
 	}
 }
 
@@ -107,7 +107,7 @@ func (c *Client) CheckApps(ctx context.Context) ([]AppCheck, error) {
 			continue
 		}
 		seen[w.PID] = w.PID != 0
-		o, err := k.aside(ctx, driver.Look{Target: driver.Target{WindowID: w.ID}, Tree: true, Picture: true})
+		o, err := k.aside(ctx, driver.Look{WindowID: w.ID, Tree: true, Picture: true})
 		if err != nil {
 			o = &driver.Observation{NoTree: err, NoPicture: err}
 		}

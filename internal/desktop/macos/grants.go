@@ -154,5 +154,5 @@ func (m *mac) inputChecks(trust desktop.Check) []desktop.Check {
 }
 
 func broken(ability string, err error) desktop.Check {
-	return desktop.Check{Ability: ability, Detail: desktop.AsRefusal(err).Cause.Error(), Fix: "use macOS 12 or later, and the latest deskhand"}
+	return desktop.Check{Ability: ability, Detail: desktop.AsRefusal(err).Cause.Error(), Fix: "use macOS 13 or later, and the latest deskhand"}
 }

@@ -70,10 +70,11 @@ func (m *mac) askApp(ctx context.Context, a *app, surfaces []sys.Surface) (appSt
 		return appState{}, err
 	}
 	before := a.state()
-	j := joiner{lib: m.lib, surfaces: surfaces, before: before, appState: appState{
+	j := joiner{
+		lib: m.lib, surfaces: surfaces, before: before,
 		frames: map[uint32]frame{}, looked: map[uint32]bool{},
 		frontmost: root.True("AXFrontmost"), hidden: root.True("AXHidden"),
-	}}
+	}
 	focused := sys.Get[sys.Element](root, "AXFocusedWindow")
 	elements := append(root.Elements("AXWindows"), focused)
 	// AXWindows leaves out other spaces, but an element from earlier still answers.

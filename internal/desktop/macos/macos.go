@@ -1,6 +1,6 @@
 //go:build darwin || linux
 
-// Package macos is the back end for macOS 12 and later: the window server's
+// Package macos is the back end for macOS 13 and later: the window server's
 // list joined to the accessibility API, window pictures, and Quartz events.
 //
 // It has never run on a Mac. Its tests run the same code on Linux against a fake

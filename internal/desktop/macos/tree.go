@@ -40,8 +40,8 @@ func (m *mac) Tree(ctx context.Context, w desktop.Window, opts desktop.TreeOptio
 	}
 	poll(ctx, patience, func() bool {
 		k := walker{
-			reader: reader{lib: m.lib, target: t, wholeText: opts.Whole, selection: opts.Selection},
-			whole:  opts.Whole, seen: map[sys.Element]*desktop.Element{},
+			lib: m.lib, target: t, wholeText: opts.Whole, selection: opts.Selection,
+			whole: opts.Whole, seen: map[sys.Element]*desktop.Element{},
 		}
 		root = k.tree(ctx, opts.Root)
 		err = k.err

@@ -63,10 +63,11 @@ func parseReport(text string) (*scene, error) {
 		if w.Popup || w.ID == "" {
 			continue
 		}
-		p := pane{handle: w.ID, area: w.Area.rect(), outer: w.Outer.rect(), popups: popups[w.ID], x11: w.X11, framed: w.Framed, Window: desktop.Window{
+		p := pane{
+			handle: w.ID, area: w.Area.rect(), outer: w.Outer.rect(), popups: popups[w.ID], x11: w.X11, framed: w.Framed,
 			ID: windowID(w.ID), PID: w.PID, AppID: w.AppID, Title: w.Title, Owner: windowID(w.Owner), Modal: w.Modal && w.Owner != "",
 			Surface: w.Surface.rect().Sub(w.Area.rect().Min), Active: w.Active, Minimized: w.Minimized, OtherSpace: w.OtherSpace,
-		}}
+		}
 		switch {
 		case w.Shell:
 			p.Kind = desktop.ShellWindow

@@ -114,10 +114,10 @@ func gather(leaves []leaf, n, floater *node, layer int) []leaf {
 		return leaves
 	}
 	p := pane{
-		Window: desktop.Window{ID: n.ID, PID: n.PID, AppID: cmp.Or(n.AppID, n.X11.Class), Title: n.Name, Active: n.Focused},
-		area:   n.Content.rect().Add(n.Rect.rect().Min),
-		x11:    n.XID != 0,
-		xid:    n.XID,
+		ID: n.ID, PID: n.PID, AppID: cmp.Or(n.AppID, n.X11.Class), Title: n.Name, Active: n.Focused,
+		area: n.Content.rect().Add(n.Rect.rect().Min),
+		x11:  n.XID != 0,
+		xid:  n.XID,
 	}
 	if n.Full != 0 {
 		p.area = n.Rect.rect()

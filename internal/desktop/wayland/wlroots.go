@@ -65,7 +65,7 @@ func (w *wlroots) scene(ctx context.Context) (*scene, error) {
 		if !slices.ContainsFunc(s.panes, func(p pane) bool { return p.handle == "" && p.Title == t.title }) {
 			handle := strconv.Itoa(t.serial)
 			early[t.serial] = true
-			s.add(pane{handle: handle, Window: desktop.Window{ID: windowID(handle), AppID: t.appID, Title: t.title, Active: t.active, Minimized: t.minimized}})
+			s.add(pane{handle: handle, ID: windowID(handle), AppID: t.appID, Title: t.title, Active: t.active, Minimized: t.minimized})
 		}
 	}
 	w.early = early

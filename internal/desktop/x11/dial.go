@@ -24,15 +24,15 @@ type address struct {
 }
 
 func parseDisplay(display string) (address, error) {
-	colon := strings.LastIndex(display, ":")
-	if colon < 0 {
+	host, rest, found := strings.CutLast(display, ":")
+	if !found {
 		return address{}, errors.New("it has no colon")
 	}
-	a := address{host: strings.Trim(display[:colon], "[]")}
+	a := address{host: strings.Trim(host, "[]")}
 	if a.host == "unix" {
 		a.host = ""
 	}
-	number, screen, dotted := strings.Cut(display[colon+1:], ".")
+	number, screen, dotted := strings.Cut(rest, ".")
 	n, err := strconv.ParseUint(number, 10, 16)
 	if err != nil {
 		return address{}, errors.New("no display number follows the colon")
