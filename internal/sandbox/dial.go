@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/hex"
 	"image"
+	"io"
 	"net"
 	"strings"
 
@@ -22,6 +23,7 @@ func (d *Desktop) DialX(ctx context.Context) (*xgb.Conn, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	xgb.Logger.SetOutput(io.Discard) // It would call the end of the desktop an error.
 	x, err := xgb.NewConnNetWithCookieHex(conn, hex.EncodeToString(d.cookie))
 	if err != nil {
 		_ = conn.Close()

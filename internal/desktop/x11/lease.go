@@ -196,7 +196,7 @@ func (h *hands) unseat(ctx context.Context, l *lease) {
 	for _, w := range append(windows[:min(len(windows), 3)], l.window) {
 		h.c.assign(w, person)
 	}
-	s.rest(h.c, h.blank)
+	s.rest(ctx, h.c)
 	l.seat, s.holder = nil, nil
 	h.noteGuests()
 }

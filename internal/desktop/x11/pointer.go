@@ -168,7 +168,9 @@ func (in *input) takePointer(ctx context.Context, cl client, theirs pointerState
 			return desktop.BackgroundUnavailable.Errorf("another window holds the pointer, as an open menu or a drag does. Try again in a moment")
 		}
 	}
-	c.place(l.seat.pad, offScreen)
+	if in.mode == desktop.Background {
+		c.place(l.seat.pad, offScreen)
+	}
 	return nil
 }
 

@@ -23,8 +23,8 @@ var offScreen = image.Pt(-1, -1)
 type seat struct {
 	pair
 	keys device // the part of the keyboard that makes its events
-	// pad is where the pointer rests: a window of one pixel that it is in or grabbed
-	// to, so that no other window sees it. The keyboard rests in the refuge.
+	// pad is where the pointer rests: a window of one pixel that it is in,
+	// so that no other window sees it. The keyboard rests in the refuge.
 	pad    xproto.Window
 	refuge xproto.Window
 	traps  []xproto.Window
@@ -68,7 +68,7 @@ func (h *hands) addSeat(ctx context.Context) (*seat, error) {
 			return desktop.Unsupported.Errorf("the X server gives deskhand no input devices of its own. Remove unused ones with `xinput`")
 		}
 		h.seats = append(h.seats, s)
-		s.rest(c, h.blank)
+		s.rest(ctx, c)
 		// A keyboard's first key replaces its keymap with that of the part that made
 		// the key. That must not happen while spare keys are lent.
 		c.driving(s.pair, func() { c.tap(escapeKey) })
@@ -124,11 +124,11 @@ func (h *hands) removeSeats(ctx context.Context) error {
 	})
 }
 
-// rest takes the seat away from every window, and keeps other clients' grabs off it.
-func (s *seat) rest(c *conn, blank xproto.Cursor) {
+// rest takes the seat away from every window. The pointer is left free: Chromium grabs
+// every pointer for a drag and drop, and gives that up if it gets the person's and not ours.
+func (s *seat) rest(ctx context.Context, c *conn) {
 	s.focus(c, nil)
-	c.grab(s.pointer, s.pad, flowing, blank)
-	c.place(s.pad, offScreen)
+	s.stepAside(ctx, c)
 }
 
 // focus gives the keyboard to the first window of a lineage, or to the refuge. The
