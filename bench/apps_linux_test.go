@@ -93,7 +93,7 @@ func gimp(desk *testdesk.Desk, agent *testdesk.Agent) (testdesk.Window, []job) {
 		job{tool: "hotkey", args: testdesk.Args{"keys": []string{"shift", "q"}}, prepare: a.alters("Toggle Quick Mask")},
 		job{tool: "invoke_menu", args: testdesk.Args{"path": []string{"Select", "Toggle Quick Mask"}}, prepare: a.alters("Toggle Quick Mask")},
 		job{tool: "click", element: `checkbox "Current layer only"`, prepare: a.alters("Current layer only")},
-		job{tool: "click", args: at(image.Pt(60, 280)), prepare: a.alters("Allow growing")},
+		job{tool: "click", args: at(image.Pt(60, 305)), prepare: a.alters("Expand from center")},
 		job{tool: "double_click", args: at(image.Pt(178, 519)), prepare: a.alters(dimming)},
 		scrolling(image.Pt(1180, 200), a.redraws(image.Rect(1100, 95, 1270, 330))),
 		job{tool: "drag", turns: toAndFro(image.Pt(1130, 463), image.Pt(1230, 463)), prepare: a.alters("spinbutton = ")},

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"image"
 	"os"
 	"path/filepath"
 	"strings"
@@ -89,11 +90,42 @@ func TestACardFieldIsPaintedOverRightAfterAScroll(t *testing.T) {
 	for turn := range 6 {
 		desk.Person().Type("x")
 		desk.AwaitWindow(fmt.Sprint("At ", turn+1))
-		img := agent.Do("get_window_state", on(page.ID)).Picture()
-		for i := range img.Bounds().Dx() * img.Bounds().Dy() {
-			if r, g, b, _ := img.At(i%img.Bounds().Dx(), i/img.Bounds().Dx()).RGBA(); r > 0xf000 && g < 0x1000 && b < 0x1000 {
-				t.Fatalf("the field shows after scroll %d", turn+1)
+		if showsRed(agent.Do("get_window_state", on(page.ID)).Picture()) {
+			t.Fatalf("the field shows after scroll %d", turn+1)
+		}
+	}
+}
+
+func TestACardFieldThatWasNeverSeenIsPaintedOverAsItComesIntoView(t *testing.T) {
+	desk := testdesk.Start(t)
+	hand := desk.Deskhand()
+	page := desk.Chromium(desk.Serve(`<body style="height:9000px" onkeydown="
+		scrollY > 99 ? scrollTo(0, 0) : (scrollBy(0, 5), setTimeout(() => scrollTo(0, 3000), 150))">Checkout
+		<input name=cc_number aria-label=Digits value=4111 style="position:absolute; top:3200px; border:3px solid #fff; background:#f00">`))
+	page.Activate()
+	for round := range 3 {
+		agent := hand.Connect()
+		if top := agent.Read(page.ID, "Checkout"); strings.Contains(top.Text, "Digits") {
+			t.Fatalf("the field was seen:\n%s", top.Text)
+		}
+		desk.Person().Type("x")
+		testdesk.Eventually(t, "the field on the screen", func() bool { return showsRed(desk.Screenshot()) })
+		if showsRed(agent.Do("get_window_state", on(page.ID)).Picture()) {
+			t.Fatalf("the field shows in round %d", round)
+		}
+		desk.Person().Type("x")
+		agent.Read(page.ID, "Checkout")
+		hand.Run("stop") // The next daemon knows nothing of the field.
+	}
+}
+
+func showsRed(img image.Image) bool {
+	for y := range img.Bounds().Dy() {
+		for x := range img.Bounds().Dx() {
+			if r, g, b, _ := img.At(x, y).RGBA(); r > 0xf000 && g < 0x1000 && b < 0x1000 {
+				return true
 			}
 		}
 	}
+	return false
 }

@@ -103,6 +103,9 @@ type Flusher interface {
 	// Flush asks w's app to catch up, which takes it a few milliseconds. No event
 	// tells when it has.
 	Flush(ctx context.Context, w Window)
+	// FilledFields returns the fields of such an app's page that hold text, in view
+	// or not. all is false if the page is too large to tell.
+	FilledFields(ctx context.Context, w Window) (fields []Ref, all bool)
 }
 
 // A TreeReader reads accessibility trees, always afresh.

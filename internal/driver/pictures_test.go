@@ -122,6 +122,21 @@ func TestProtectedFieldIsInNoPicture(t *testing.T) {
 	})
 }
 
+func TestNoZoomShowsEvenTheEdgeOfAProtectedField(t *testing.T) {
+	onDesk(t, func(d *desk) {
+		field := d.form.Element("Password").Bounds
+		d.paint(image.Pt(640, 480), 2, field)
+		d.observe(driver.Look{Picture: true})
+		edge := 2 * float64(field.Max.Y)
+		for top := edge - 2; top < edge+20; top++ { // Its margin of 10 pixels leaves the field bit by bit.
+			_, zoom, err := d.Zoom(context.Background(), d.client, d.target(), driver.Pixel{Y: top}, driver.Pixel{X: 100, Y: top + 50})
+			if d.must(err); !d.redIn(zoom).Empty() {
+				t.Errorf("the zoom from y=%g shows the field at %v", top, d.redIn(zoom))
+			}
+		}
+	})
+}
+
 func TestObservationGivesTheHalfThatExists(t *testing.T) {
 	onDesk(t, func(d *desk) {
 		both := driver.Look{Tree: true, Picture: true}

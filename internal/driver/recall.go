@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"strings"
+	"sync"
 
 	"deskhand/internal/desktop"
 )
@@ -60,7 +61,11 @@ func (s *snapshot) mayHoldDespite(drawn image.Rectangle) bool {
 		return true
 	}
 	field := s.focused()
-	return drawn.Dy() <= tallestLine && field != nil && field.State.Has(desktop.Editable)
+	if field == nil || !field.State.Has(desktop.Editable) {
+		return false
+	}
+	// On a page, more than a line could be a scroll that the tree tells of late.
+	return drawn.Dy() <= tallestLine || field.State.Has(desktop.Multiline) && !s.web()
 }
 
 // onlyBlinked reports whether drawn lies in the focused field, and that reads as it did in s.
@@ -69,8 +74,16 @@ func (c *call) onlyBlinked(ctx context.Context, s *snapshot, drawn image.Rectang
 	if was == nil {
 		return false
 	}
+	var look sync.WaitGroup
+	scrolled := false
+	if drawn.Dy() > tallestLine { // No event tells of a scroll.
+		look.Go(func() {
+			part, err := c.readTree(ctx, s.window, desktop.TreeOptions{Root: was.Ref})
+			scrolled = err != nil || part.tree == nil || part.tree.Value != was.Value || len(part.tree.Children)+len(was.Children) > 0
+		})
+	}
 	now, err := c.inspect(ctx, s.window, was.Ref)
-	if err != nil || !drawn.In(now.Bounds.Inset(-fieldGlow)) || now.Role != was.Role || now.State|desktop.Partial != was.State|desktop.Partial {
+	if look.Wait(); err != nil || scrolled || !drawn.In(now.Bounds.Inset(-fieldGlow)) || now.Role != was.Role || now.State|desktop.Partial != was.State|desktop.Partial {
 		return false
 	}
 	return now.Value == was.Value || was.State.Has(desktop.Partial) && strings.Contains(now.Value, was.Value)

@@ -2,6 +2,7 @@ package driver_test
 
 import (
 	"context"
+	"image"
 	"os"
 	"path/filepath"
 	"testing"
@@ -55,6 +56,24 @@ func TestAChangeThatWasOnlyDrawnIsNotTakenForTheNextActionsEffect(t *testing.T) 
 				d.act(at(400, 400), click, driver.NoneSeen)
 			})
 		}
+	}
+}
+
+func TestAnEditorThatIsRedrawnWholeIsReadAgainOnlyIfItsViewHasChanged(t *testing.T) {
+	for shown, want := range map[string]int{"one": 0, "one two": 1} {
+		onDesk(t, func(d *desk) {
+			d.form.Edit("Name", func(e *desktop.Element) {
+				e.State |= desktop.Multiline | desktop.Partial
+				e.Value, e.Bounds = "one", image.Rect(300, 0, 600, 300)
+			})
+			button := d.indexed("Press")
+			time.Sleep(time.Second)
+			d.form.Redraw("Name", func(e *desktop.Element) { e.Value = shown })
+			const ofTheEditor = 1
+			if n := d.readsBefore(func() { d.act(button, click, driver.Changed) }) - ofTheEditor; n != want {
+				t.Errorf("with %q in view it read the window %d times first, want %d", shown, n, want)
+			}
+		})
 	}
 }
 

@@ -4,13 +4,21 @@ import (
 	"context"
 	"errors"
 	"image"
+	"slices"
 	"time"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/outline"
 )
 
-// catchUp is how long a page gets to tell where things have scrolled to, once it is asked.
-const catchUp = 100 * time.Millisecond
+const (
+	// catchUp is how long a page gets to tell where things have scrolled to, once it is asked.
+	catchUp = 100 * time.Millisecond
+	// longestLag is more than it takes if it is not asked.
+	longestLag = 700 * time.Millisecond
+	// maxOutOfView is the most fields out of view that are looked at one by one.
+	maxOutOfView = 24
+)
 
 // lags reports whether the tree of s's window may be behind a scroll, with no event to tell.
 func (c *call) lags(s *snapshot) bool {
@@ -47,7 +55,15 @@ func (c *call) placeSecrets(ctx context.Context, w desktop.Window, s *snapshot) 
 // followSecrets comes after a picture of a page is taken, whose tree may have been behind
 // a scroll. It stretches each field to where it is now, since the picture has it on the way.
 func (c *call) followSecrets(ctx context.Context, w desktop.Window, s *snapshot, fields map[desktop.Ref]image.Rectangle) error {
-	if !c.lags(s) || !c.tracker(w).legible() {
+	if !c.lags(s) {
+		return nil
+	}
+	t := c.tracker(w)
+	unseen, all := map[desktop.Ref]image.Rectangle{}, true
+	if t.events.sweptSince(s.began.Add(-longestLag)) {
+		unseen, all = c.unseenSecrets(ctx, w, s)
+	}
+	if all && len(unseen) == 0 && !t.legible() {
 		return nil
 	}
 	if err := c.flush(ctx, w); err != nil {
@@ -61,5 +77,36 @@ func (c *call) followSecrets(ctx context.Context, w desktop.Window, s *snapshot,
 	for ref, area := range now {
 		fields[ref] = fields[ref].Union(area)
 	}
+	for ref, was := range unseen {
+		if e, err := c.inspect(ctx, w, ref); err == nil && e.Bounds != was {
+			fields[ref] = fields[ref].Union(was).Union(e.Bounds)
+		}
+	}
 	return err
+}
+
+// unseenSecrets returns where the page says that those protected fields are which hold
+// text and are not in s, and whether it has told of them all.
+func (c *call) unseenSecrets(ctx context.Context, w desktop.Window, s *snapshot) (map[desktop.Ref]image.Rectangle, bool) {
+	var refs []desktop.Ref
+	all := false
+	f, _ := c.Trees.(desktop.Flusher)
+	_ = within(ctx, w, patience, func(ctx context.Context) error { refs, all = f.FilledFields(ctx, w); return nil }) // all tells.
+	refs = slices.DeleteFunc(refs, func(ref desktop.Ref) bool {
+		return slices.ContainsFunc(s.lines, func(l outline.Line) bool { return l.Ref == ref && !l.State.Has(desktop.Offscreen) })
+	})
+	if len(refs) > maxOutOfView {
+		return nil, false
+	}
+	unseen := map[desktop.Ref]image.Rectangle{}
+	for _, ref := range refs {
+		switch e, err := c.inspect(ctx, w, ref); {
+		case errors.Is(err, desktop.StaleElement): // It is hidden or gone.
+		case err != nil:
+			all = false
+		case e.State.Has(desktop.Password):
+			unseen[ref] = e.Bounds
+		}
+	}
+	return unseen, all
 }

@@ -23,6 +23,7 @@ type signal struct {
 	// drawn covers the events since drawnFrom, if they were all repaints.
 	drawn     image.Rectangle
 	drawnFrom moment
+	swept     time.Time // when more than a line was last repainted, as in a scroll
 }
 
 // anywhere is the area of an event that has none.
@@ -37,6 +38,9 @@ func (s *signal) count(e desktop.Event, area image.Rectangle) {
 	defer s.mu.Unlock()
 	s.seen[e]++
 	s.drawn = s.drawn.Union(area)
+	if e == desktop.Repainted && area.Dy() > tallestLine {
+		s.swept = time.Now()
+	}
 	if s.wake != nil {
 		close(s.wake)
 		s.wake = nil
@@ -58,6 +62,13 @@ func (s *signal) now() moment {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.seen
+}
+
+// sweptSince reports whether the window may have scrolled after a time.
+func (s *signal) sweptSince(t time.Time) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.swept.After(t)
 }
 
 // drawnSince returns where the window has changed since a moment that restart returned.

@@ -21,6 +21,7 @@ const (
 type snapshot struct {
 	window  desktop.Window
 	at      moment // when the read began, if it is of all that is showing
+	began   time.Time
 	tree    *desktop.Element
 	noTree  error // why tree is nil
 	lines   []outline.Line
@@ -99,7 +100,7 @@ func (c *call) readTree(ctx context.Context, w desktop.Window, opts desktop.Tree
 
 func (c *call) readAdmitted(ctx context.Context, w desktop.Window, opts desktop.TreeOptions, admit func(*desktop.Element) error) (*snapshot, error) {
 	t := c.tracker(w)
-	s := &snapshot{window: w}
+	s := &snapshot{window: w, began: time.Now()}
 	err := c.lacks("accessibility trees")
 	if c.Trees != nil {
 		err = within(ctx, w, patienceTree, func(ctx context.Context) (err error) {

@@ -26,20 +26,6 @@ func (v *visit) nudge() {
 	v.object(v.frame).expect(askAttributes, askRelations)
 }
 
-// Flush implements [desktop.Flusher]. Chromium sends positions twice a second, and
-// also with the answer to a hit test.
-func (c *Client) Flush(ctx context.Context, w desktop.Window) {
-	v, err := c.visit(ctx, w, nil)
-	if err != nil || !v.quirks.placesLate {
-		return
-	}
-	frame := v.object(v.frame)
-	for _, page := range frame.matches(ctx, rule{states: stateShowing, roles: []role{roleDocumentWeb}, deep: true, limit: 1}) {
-		at := middle(page.area(ctx))
-		page.find(ctx, askAtPoint, at.X, at.Y)
-	}
-}
-
 // A progress says how far a browser has got with a window's tree.
 type progress uint8
 
