@@ -23,7 +23,8 @@ func newStage(b *testing.B, toolkit testdesk.Toolkit) stage {
 	b.Helper()
 	desk := testdesk.Start(b)
 	s := stage{probe: desk.Probe(toolkit, testdesk.ProbeOptions{Rows: 10}), pad: desk.Pad()}
-	s.watch, s.rival = &clock{b: b, agent: desk.Deskhand().Connect(), app: s.probe.PID()}, peer.Start(b, desk)
+	hand := desk.Deskhand()
+	s.watch, s.rival = &clock{b: b, hand: hand, agent: hand.Connect(), app: s.probe.PID()}, peer.Start(b, desk)
 	s.outline = s.watch.agent.Read(s.probe.ID, `button "Press"`)
 	return s
 }

@@ -13,7 +13,8 @@ import (
 
 // A side is one way to call the tools: deskhand over MCP or from a shell, or the peer.
 type side struct {
-	call   func(tool string, args testdesk.Args) string // it returns the reply's text
+	call   func(tool string, args testdesk.Args) string                  // it returns the reply's text
+	timed  func(tool string, args testdesk.Args) (string, time.Duration) // if set, it makes the call that counts
 	theirs bool
 }
 
@@ -75,9 +76,14 @@ func (t choreBench) round(c chore, s side) (time.Duration, error) {
 		t.pad.Activate()
 	}
 	time.Sleep(brief)
-	start := time.Now()
-	text := s.call(c.tool, args)
-	took := time.Since(start)
+	var text string
+	var took time.Duration
+	if s.timed != nil {
+		text, took = s.timed(c.tool, args)
+	} else {
+		took = timed(func() { text = s.call(c.tool, args) })
+	}
+	start := time.Now().Add(-took)
 	for end := time.Now().Add(lateness); !done(text); {
 		if c.reads || time.Now().After(end) {
 			return 0, fmt.Errorf("%s did not do its work: %s", c.tool, text)
@@ -101,26 +107,20 @@ func (t choreBench) race(b *testing.B, c chore, reads, acts *league) (r race) {
 			}
 			return took
 		}
-		watch := clock{b: b, app: c.app}
-		var shell, floors []time.Duration
+		watch := clock{b: b, hand: t.hand, agent: t.agent, app: c.app}
+		var shell []time.Duration
 		r = alternate(b, rounds, func() time.Duration {
 			shell = append(shell, ours(t.shell()))
-			var floor time.Duration
-			took := ours(side{call: func(tool string, args testdesk.Args) string {
-				before := watch.appTime()
-				defer func() {
-					if tool == c.tool {
-						floor = watch.appTime() - before
-					}
-				}()
-				return t.mcp().call(tool, args)
-			}})
-			if c.starts != nil {
-				floor = (&clock{b: b, app: c.starts()}).appTime()
+			mcp := t.mcp()
+			mcp.timed = func(tool string, args testdesk.Args) (string, time.Duration) {
+				reply, took := watch.do(tool, args)
+				return reply.Text, took
 			}
-			time.Sleep(20 * time.Millisecond)
-			floor += timed(func() { _ = t.agent.Session.Ping(b.Context(), nil) }) // The call has just shown that it answers.
-			floors = append(floors, min(floor, took))
+			took := ours(mcp)
+			if c.starts != nil {
+				last := &watch.floors[len(watch.floors)-1]
+				*last = min(*last+watch.mainTime(c.starts()), took)
+			}
 			return took
 		}, func() (time.Duration, error) {
 			if c.oursAlone {
@@ -129,7 +129,7 @@ func (t choreBench) race(b *testing.B, c chore, reads, acts *league) (r race) {
 			return t.round(c, t.peer())
 		})
 		league := acts
-		if r.floor = median(floors[1:]); c.reads {
+		if r = watch.judge(r); c.reads {
 			league = reads
 		}
 		compare(b, "`"+c.tool+"`", league.add(r), 3, 0)

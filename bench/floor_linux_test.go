@@ -12,36 +12,47 @@ import (
 	"deskhand/internal/testdesk"
 )
 
-// A clock times calls over MCP, and finds the floor of each: the CPU time that the
-// app's main thread took meanwhile, an MCP ping, which deskhand answers without its
-// daemon, and the client's own time to decode the reply. The app's other threads and processes and the X server are left out.
+// A clock times calls over MCP, and finds two parts of each. The floor is the CPU time
+// that the app's main thread took meanwhile, an MCP ping, which deskhand answers without its
+// daemon, and the client's own time to decode the reply. The other is deskhand's CPU time.
 type clock struct {
 	b      *testing.B
+	hand   *testdesk.Deskhand
 	agent  *testdesk.Agent
 	app    int // its pid, or 0 for a call that asks no app
-	floors []time.Duration
+	daemon int // its pid, once known
+
+	floors, owns []time.Duration
 }
 
-func (c *clock) appTime() (ran time.Duration) {
-	if c.app != 0 {
-		scan(c.b, fmt.Sprintf("/proc/%d/schedstat", c.app), &ran)
+func (c *clock) mainTime(pid int) (ran time.Duration) {
+	if pid != 0 {
+		scan(c.b, fmt.Sprintf("/proc/%d/schedstat", pid), &ran)
 	}
 	return ran
+}
+
+func (c *clock) ownTime() time.Duration {
+	if c.daemon == 0 {
+		c.agent.Do("get_config", nil) // It may have to start one.
+		c.daemon = c.hand.DaemonPID()
+	}
+	return cpuTime(c.b, c.daemon) + cpuTime(c.b, c.agent.Cmd.Process.Pid)
 }
 
 // do times a call that must not be refused.
 func (c *clock) do(tool string, args testdesk.Args) (reply testdesk.Reply, took time.Duration) {
 	c.b.Helper()
-	before := c.appTime()
+	own, inApp := c.ownTime(), c.mainTime(c.app)
 	took = timed(func() { reply = c.agent.Do(tool, args) })
-	inApp := c.appTime() - before
+	inApp, own = c.mainTime(c.app)-inApp, c.ownTime()-own
 	time.Sleep(20 * time.Millisecond) // The call, too, found both processes asleep.
 	ping := timed(func() {
 		if err := c.agent.Session.Ping(c.b.Context(), nil); err != nil {
 			c.b.Fatal(err)
 		}
 	})
-	c.floors = append(c.floors, min(inApp+ping+c.decoding(reply), took))
+	c.floors, c.owns = append(c.floors, min(inApp+ping+c.decoding(reply), took)), append(c.owns, own)
 	return reply, took
 }
 
@@ -64,8 +75,9 @@ func (c *clock) decoding(reply testdesk.Reply) time.Duration {
 	return took
 }
 
-// judge gives a race the median floor of the calls so far, and starts anew.
+// judge gives a race the median parts of the calls so far, and starts anew.
 func (c *clock) judge(r race) race {
-	r.floor, c.floors = median(c.floors), nil
+	r.floor, r.own = median(c.floors), median(c.owns)
+	c.floors, c.owns = nil, nil
 	return r
 }

@@ -51,9 +51,10 @@ func BenchmarkForm(b *testing.B) {
 		b.Run(string(toolkit), func(b *testing.B) {
 			desk := testdesk.Start(b)
 			form, pad := openForm(b, desk, toolkit), desk.Pad()
-			agent, rival := desk.Deskhand().Connect(), peer.Start(b, desk)
+			hand := desk.Deskhand()
+			agent, rival := hand.Connect(), peer.Start(b, desk)
 			agent.Read(form.ID, "Field J")
-			serial, watch := 0, clock{b: b, agent: agent, app: form.PID()}
+			serial, watch := 0, clock{b: b, hand: hand, agent: agent, app: form.PID()}
 			saved := func(title string) bool {
 				time.Sleep(300 * time.Millisecond)
 				defer pad.Activate()

@@ -103,11 +103,12 @@ func BenchmarkRead(b *testing.B) {
 			desk := testdesk.Start(b)
 			window := a.start(desk)
 			window.Activate()
-			agent, rival := desk.Deskhand().Connect(), peer.Start(b, desk)
+			hand := desk.Deskhand()
+			agent, rival := hand.Connect(), peer.Start(b, desk)
 			agent.Read(window.ID, a.landmark)
 			time.Sleep(time.Second) // Apps go on working for a moment after they show.
 			serial, ours, theirs := 0, witness{window: window}, witness{window: window}
-			watch := clock{b: b, agent: agent, app: window.PID()}
+			watch := clock{b: b, hand: hand, agent: agent, app: window.PID()}
 			r := alternate(b, 7, func() time.Duration {
 				word := a.change(b, desk, &serial)
 				reply, took := watch.do("get_window_state", testdesk.Args{"window_id": window.ID})

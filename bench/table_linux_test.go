@@ -45,8 +45,8 @@ func TestMain(m *testing.M) {
 
 // A race holds the median times of both sides. theirs is zero if the peer did
 // not do the work. floor, if it was measured, is the part of ours that no driver
-// saves which asks the app the same over MCP; see [clock].
-type race struct{ ours, theirs, floor time.Duration }
+// saves which asks the app the same over MCP; see [clock]. own is deskhand's CPU time.
+type race struct{ ours, theirs, floor, own time.Duration }
 
 // A league is all the races of one kind in this run.
 type league []race
@@ -63,15 +63,18 @@ func (l league) summarize(what string) {
 	if !summarize(what, l, 10) {
 		return
 	}
-	var atFloor []race
+	var atFloor, withoutUs []race
 	slow := 0
 	for _, r := range l {
+		withoutUs = append(withoutUs, race{ours: max(r.ours-r.own, r.floor), theirs: r.theirs})
 		if atFloor = append(atFloor, race{ours: cmp.Or(r.floor, r.ours), theirs: r.theirs}); r.theirs > 0 && r.ratio() < 3 {
 			slow++
 		}
 	}
 	mean, _ := geometricMean(atFloor)
 	table[len(table)-1].floor = fmt.Sprintf("%.1fx", mean)
+	mean, _ = geometricMean(withoutUs)
+	table = append(table, row{what: "… if deskhand took no CPU time", ratio: fmt.Sprintf("%.1fx", mean)})
 	table = append(table, row{what: "… of which under 3x", ours: fmt.Sprint(slow), target: "none", met: slow == 0})
 }
 
@@ -130,6 +133,9 @@ func compare(b *testing.B, what string, r race, ratio float64, within time.Durat
 	}
 	if r.floor > 0 && r.theirs > 0 {
 		line.floor += fmt.Sprintf(", %.1fx", float64(r.theirs)/float64(r.floor))
+	}
+	if r.own > 0 {
+		line.floor += "; own CPU " + ms(r.own)
 	}
 	if r.theirs > 0 || within > 0 {
 		line.target = fmt.Sprintf("%gx", ratio)

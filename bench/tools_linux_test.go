@@ -184,7 +184,7 @@ func (t *toolBench) theirs() func() (time.Duration, error) {
 
 // race runs the job and adds its row.
 func (t *toolBench) race(app string) race {
-	watch := clock{b: t.B, agent: t.agent}
+	watch := clock{b: t.B, hand: t.hand, agent: t.agent}
 	if !t.windowless {
 		watch.app = t.window.PID()
 	}

@@ -163,7 +163,6 @@ type call struct {
 	rules   policy.Rules
 	windows []desktop.Window // as last listed, excluded ones included
 	acts    bool             // it may change the window that it names
-	zooms   bool             // its picture is of a part of the window
 }
 
 // enter runs work if the switch is on and the screen is not locked.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"image"
-	"maps"
-	"slices"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/picture"
@@ -90,7 +88,7 @@ func (c *call) startEncoding(ctx context.Context, w desktop.Window, capture func
 	)
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
-	plain := !c.tracker(w).guarded() || c.zooms // Otherwise it would most likely be encoded twice.
+	plain := !c.tracker(w).guarded() // Otherwise it would most likely be encoded twice.
 	go func() {
 		defer close(done)
 		if img, err = capture(ctx, w); err == nil && plain {
@@ -102,7 +100,7 @@ func (c *call) startEncoding(ctx context.Context, w desktop.Window, capture func
 		if <-done; err == nil && unplaced == nil {
 			unplaced = c.followSecrets(ctx, w, s, fields)
 		}
-		if err != nil || unplaced == nil && plain && !touches(fields, pic.Region) {
+		if err != nil || unplaced == nil && plain && len(fields) == 0 {
 			return pic, err
 		}
 		if unplaced != nil {
@@ -114,12 +112,6 @@ func (c *call) startEncoding(ctx context.Context, w desktop.Window, capture func
 		return encode(img), nil
 	}
 	return finish, func() { cancel(); <-done; c.recycle(img, painted) }
-}
-
-// touches reports whether a field lies in a region, or so near that rounding could put it there.
-func touches(fields map[desktop.Ref]image.Rectangle, region image.Rectangle) bool {
-	const rounding = 2
-	return slices.ContainsFunc(slices.Collect(maps.Values(fields)), region.Inset(-rounding).Overlaps)
 }
 
 // Zoom returns an enlarged picture of the part of a window between two corners.
@@ -141,7 +133,6 @@ func (d *Driver) Zoom(ctx context.Context, client *Client, t Target, from, to Pi
 		if !ok || !inside || high.X < low.X || high.Y < low.Y {
 			return desktop.InvalidArguments.Errorf("the region is empty or outside the %dx%d picture. Give two opposite corners within it", m.Size.X, m.Size.Y)
 		}
-		c.zooms = true
 		region := image.Rectangle{Min: low, Max: high.Add(image.Pt(1, 1))}
 		finish, abandon := c.startPicture(ctx, w, func(img *image.RGBA) *picture.Picture { return picture.Zoom(img, w.Bounds.Size(), region) })
 		defer abandon()

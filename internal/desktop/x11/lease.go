@@ -196,7 +196,7 @@ func (h *hands) unseat(ctx context.Context, l *lease) {
 	for _, w := range append(windows[:min(len(windows), 3)], l.window) {
 		h.c.assign(w, person)
 	}
-	s.rest(ctx, h.c)
+	s.rest(ctx, h.c, h.blank)
 	l.seat, s.holder = nil, nil
 	h.noteGuests()
 }

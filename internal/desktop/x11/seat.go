@@ -16,7 +16,12 @@ import (
 
 const escapeKey = 9
 
-var offScreen = image.Pt(-1, -1)
+var (
+	offScreen = image.Pt(-1, -1)
+	// berth is where a pointer rests. Its pad takes the person's clicks on that pixel,
+	// so it is on the screen's edge, and in no corner.
+	berth = image.Pt(0, 233)
+)
 
 // A seat is a pointer and keyboard of our own. It is kept for as long as any app
 // is leased, since every app has to take note of each device that comes or goes.
@@ -68,7 +73,7 @@ func (h *hands) addSeat(ctx context.Context) (*seat, error) {
 			return desktop.Unsupported.Errorf("the X server gives deskhand no input devices of its own. Remove unused ones with `xinput`")
 		}
 		h.seats = append(h.seats, s)
-		s.rest(ctx, c)
+		s.rest(ctx, c, h.blank)
 		// A keyboard's first key replaces its keymap with that of the part that made
 		// the key. That must not happen while spare keys are lent.
 		c.driving(s.pair, func() { c.tap(escapeKey) })
@@ -126,9 +131,12 @@ func (h *hands) removeSeats(ctx context.Context) error {
 
 // rest takes the seat away from every window. The pointer is left free: Chromium grabs
 // every pointer for a drag and drop, and gives that up if it gets the person's and not ours.
-func (s *seat) rest(ctx context.Context, c *conn) {
+func (s *seat) rest(ctx context.Context, c *conn, blank xproto.Cursor) {
 	s.focus(c, nil)
+	c.grab(s.pointer, s.pad, flowing, blank)
+	c.driving(s.pair, func() { c.fake(xproto.MotionNotify, 0, berth) })
 	s.stepAside(ctx, c)
+	c.ungrab(s.pointer)
 }
 
 // focus gives the keyboard to the first window of a lineage, or to the refuge. The

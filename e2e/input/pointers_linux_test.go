@@ -38,3 +38,12 @@ func dropsParcels(t *testing.T, launch func(*testdesk.Desk, string, ...string) *
 	release()
 	desk.AwaitWindow(fmt.Sprint("Dropped ", len(modes)+1))
 }
+
+func TestThePersonCanClickWhereWeLastDid(t *testing.T) {
+	s := newScene(t)
+	p := s.behind(testdesk.GTK3)
+	s.agent.Do("click", at(p, "button"))
+	p.Activate()
+	s.Person().Click(p.OnScreen("button"))
+	p.AwaitState("both clicks", func(state testdesk.State) bool { return state.Presses == 2 })
+}
