@@ -17,15 +17,17 @@ node=$(command -v node) npm=$(command -v npm)
 wanted=$({ cat "$programs/package.json" "$programs/pnpm-workspace.yaml" scripts/hosts.sh; node --version; } | cksum)
 if [ "$(cat "$hosts/installed" 2>/dev/null)" = "$wanted" ]; then exit 0; fi
 
+# One release of pnpm may refuse the lock file of another.
+rm -rf "$hosts"
 mkdir -p "$hosts/bin"
-ln -sf "$node" "$hosts/bin/node"
-ln -sf "$npm" "$hosts/bin/npm"
+ln -s "$node" "$hosts/bin/node"
+ln -s "$npm" "$hosts/bin/npm"
 PATH=$hosts/bin:$PATH
 
 # npm does not finish resolving DSH's peers, and DSH installs plugins with pnpm.
 say "installing the hosts"
-npm install --silent --no-audit --no-fund --no-update-notifier --prefix "$hosts/pnpm" pnpm@10
-ln -sf "$hosts/pnpm/node_modules/.bin/pnpm" "$hosts/bin/pnpm"
+npm install --silent --no-audit --no-fund --no-update-notifier --prefix "$hosts/pnpm" pnpm@12
+ln -s "$hosts/pnpm/node_modules/.bin/pnpm" "$hosts/bin/pnpm"
 cp "$programs/package.json" "$programs/pnpm-workspace.yaml" "$hosts"
 pnpm --dir "$hosts" install --ignore-scripts --no-frozen-lockfile --loglevel error
 echo "$wanted" >"$hosts/installed"

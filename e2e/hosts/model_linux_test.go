@@ -49,7 +49,8 @@ type transcript struct {
 
 func newModel(t *testing.T) *model {
 	m := &model{}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	routes := http.NewServeMux() // Qwen Code also asks what kind of server this is, and does without an answer.
+	routes.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
 		seen, err := readTranscript(r)
 		if err != nil {
 			t.Errorf("the model cannot read %s: %v", r.URL, err)
@@ -64,7 +65,8 @@ func newModel(t *testing.T) *model {
 			fmt.Fprintf(w, "data: %s\n\n", chunk)
 		}
 		fmt.Fprint(w, "data: [DONE]\n\n")
-	}))
+	})
+	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
 	m.url = server.URL + "/v1"
 	return m

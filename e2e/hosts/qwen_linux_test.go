@@ -57,7 +57,7 @@ const (
 
 func TestQwenCodeDoesATaskWithTheExtension(t *testing.T) {
 	u := newUser(t)
-	u.useQwen("0.24", "")
+	u.useQwen("0.35", "")
 	u.has(u.deskhand("install", "qwen"), "run qwen extensions install")
 	u.has(u.deskhand("install", "qwen"), "already")
 	task := u.newTask()
@@ -90,7 +90,7 @@ func TestQwenCodeDoesATaskWithTheExtension(t *testing.T) {
 }
 
 func TestQwenCodeLoadsAnExtensionThatWasInstalledWithoutItsCommand(t *testing.T) {
-	for _, release := range []string{"0.21", "0.24"} {
+	for _, release := range []string{"0.21", "0.35"} {
 		t.Run(release, func(t *testing.T) {
 			u := newUser(t)
 			u.deskhand("install", "qwen")
