@@ -49,15 +49,12 @@ func (u *user) serveHTTP() string {
 
 func TestTheOfficialTypeScriptClientsOperateAnApp(t *testing.T) {
 	u := newUser(t)
-	script, err := os.ReadFile("client.js")
-	u.check(err)
-	u.write("client.mjs", string(script))
-	u.check(os.Symlink(cache("node_modules"), u.home("node_modules")))
+	script := u.module("client.js")
 	probe := u.desk.Probe(testdesk.GTK3, testdesk.ProbeOptions{Title: "Official"})
 	presses := 0
 	for _, server := range []string{testdesk.Binary(t), u.serveHTTP()} {
 		for _, library := range []string{"sdk", "client"} {
-			u.run("node", "client.mjs", library, server)
+			u.run("node", script, library, server)
 			presses++
 			probe.AwaitState("the press counts", func(s testdesk.State) bool { return s.Presses == presses })
 		}

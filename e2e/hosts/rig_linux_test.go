@@ -87,6 +87,15 @@ func (u *user) read(path string) string {
 	return string(text)
 }
 
+// module copies a script of this folder to where it can import the hosts' packages, and returns its path.
+func (u *user) module(name string) string {
+	script, err := os.ReadFile(name)
+	u.check(err)
+	u.write("module/main.mjs", string(script))
+	u.check(os.Symlink(cache("node_modules"), u.home("module/node_modules")))
+	return u.home("module/main.mjs")
+}
+
 // command prepares a program on the user's desktop, found on their PATH.
 func (u *user) command(argv ...string) *exec.Cmd {
 	cmd := u.desk.Command("env", argv...)

@@ -22,12 +22,12 @@ type tab struct {
 	page, dsh *consoletest.Tab // the Computer page, and DSH around it
 }
 
-// openDSH starts DSH's web app with one workspace, and shows it.
-func (u *user) openDSH() tab {
+// openDSH starts DSH's web app with one workspace and some more variables, and shows it.
+func (u *user) openDSH(env ...string) tab {
 	u.Helper()
 	u.useDSH("text, image", "ui-onboarding: {welcomeNoticeVersion: '2026-08-13.1'}\n")
 	u.write("invoices/march.txt", "")
-	address := u.serve(u.command("dsh", "web", "--no-open", "--port", "0"), "dsh web: ")
+	address := u.serve(u.command(append(env, "dsh", "web", "--no-open", "--port", "0")...), "dsh web: ")
 	body, _ := json.Marshal(args{"type": "client-request", "rpcId": "1", "method": "workspace.create", "payload": args{"path": u.home("invoices")}})
 	response, err := http.Post(strings.TrimSuffix(address, "/")+"/api/workspace.create", "application/json", strings.NewReader(string(body)))
 	u.check(err)
@@ -61,12 +61,19 @@ const (
 )
 
 func TestDSHsSidebarPageTurnsTheSwitchOff(t *testing.T) {
-	u := newUser(t)
+	t.Run("as installed", func(t *testing.T) { turnTheSwitchOff(t, newUser(t)) })
+	t.Run("with a login", func(t *testing.T) {
+		u := newUser(t)
+		turnTheSwitchOff(t, u, "NODE_OPTIONS=--import="+u.module("login.js"))
+	})
+}
+
+func turnTheSwitchOff(t *testing.T, u *user, env ...string) {
 	u.useDSH("text", "")
 	u.givePNPM()
 	u.deskhand("install", "dsh")
 	probe := u.desk.Probe(testdesk.GTK3)
-	p := u.openDSH()
+	p := u.openDSH(env...)
 	browser := u.desk.AwaitWindow("DeepSeek Harness")
 	browser.Activate()
 	act := func(w testdesk.Window, more args) step {

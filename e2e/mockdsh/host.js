@@ -8,7 +8,7 @@ import { createInterface } from "node:readline";
 
 import { apply } from "../../integrations/dsh/index.js";
 
-const { config, slotHolder } = JSON.parse(process.argv[2] ?? "{}");
+const { config, slotHolder, cookie } = JSON.parse(process.argv[2] ?? "{}");
 
 /** @type {Map<string, any>} */
 const tools = new Map();
@@ -18,6 +18,8 @@ const pictures = new Map();
 const disposers = [];
 /** @type {Record<string, any>} */
 const registered = {};
+/** @type {Map<string, import("node:http").RequestListener>} */
+const routes = new Map();
 
 /** @type {any} */
 const ctx = {
@@ -33,8 +35,13 @@ const ctx = {
     },
   },
   commands: { register: (/** @type {object} */ command) => (registered.command = command) },
-  connection: { rpc: { handle: (/** @type {string} */ _, /** @type {Function} */ rpc) => (registered.rpc = rpc) } },
-  webServer: { register: (/** @type {object} */ route) => ((registered.route = route), () => {}) },
+  connection: cookie
+    ? {
+        rpc: { handle: () => assert.fail("this DSH opens no channel for a plugin") },
+        requestRejection: (/** @type {any} */ { headers }) => (headers.cookie === cookie ? undefined : 401),
+      }
+    : { rpc: { handle: (/** @type {string} */ _, /** @type {Function} */ rpc) => (registered.rpc = rpc) } },
+  webServer: { register: (/** @type {any} */ { path, handler }) => (routes.set(path, handler), () => {}) },
   computerUse: {
     providerName: slotHolder || undefined,
     register(/** @type {string} */ name) {
@@ -75,10 +82,10 @@ const commands = {
         ?.toString("base64"),
     };
   },
-  async serve() {
-    const server = createServer(registered.route.handler).listen(0, "127.0.0.1").unref();
+  async serve(path) {
+    const server = createServer(routes.get(path)).listen(0, "127.0.0.1").unref();
     await once(server, "listening");
-    return `http://127.0.0.1:${/** @type {any} */ (server.address()).port}${registered.route.path}`;
+    return `http://127.0.0.1:${/** @type {any} */ (server.address()).port}${path}`;
   },
 };
 

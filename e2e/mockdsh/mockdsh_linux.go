@@ -16,6 +16,7 @@ import (
 type Options struct {
 	Config     map[string]any `json:"config"`     // the plugin's settings
 	SlotHolder string         `json:"slotHolder"` // a plugin that has claimed computer use
+	Cookie     string         `json:"cookie"`     // if set, the host has a login, as DSH 0.1.5 does
 	Env        []string       `json:"-"`
 }
 

@@ -139,23 +139,52 @@ func TestThePluginSaysWhyItCannotWork(t *testing.T) {
 	has(t, early.text("tools"), "computer_use")
 }
 
-func TestThePluginServesOnlyThePagesFiles(t *testing.T) {
-	host := Start(t, testdesk.Shared(t).Deskhand(), Options{})
-	base := host.text("serve")
-	get := func(path, site string) string {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, base+path, nil)
-		host.check(err)
-		request.Header.Set("Sec-Fetch-Site", site)
+// route serves one of the plugin's routes, and returns what sends it a request: a POST if there is a body.
+func (h *Host) route(prefix string) func(path, body string, header http.Header) string {
+	var base string
+	h.Ask("serve", prefix, &base)
+	return func(path, body string, header http.Header) string {
+		method := http.MethodGet
+		if body != "" {
+			method = http.MethodPost
+		}
+		request, err := http.NewRequestWithContext(h.tb.Context(), method, base+path, strings.NewReader(body))
+		h.check(err)
+		request.Header = header
 		request.Close = true // An idle connection would keep the host from ending.
 		response, err := http.DefaultClient.Do(request)
-		host.check(err)
+		h.check(err)
 		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		host.check(err)
-		return response.Status + " " + response.Header.Get("Content-Type") + " " + string(body)
+		answer, err := io.ReadAll(response.Body)
+		h.check(err)
+		return response.Status + " " + response.Header.Get("Content-Type") + " " + string(answer)
 	}
+}
+
+func TestThePluginServesOnlyThePagesFiles(t *testing.T) {
+	files := Start(t, testdesk.Shared(t).Deskhand(), Options{}).route("/deskhand-page")
+	get := func(path, site string) string { return files(path, "", http.Header{"Sec-Fetch-Site": {site}}) }
 	has(t, get("/0/mount.js", "same-origin"), "200 OK text/javascript", "export function mount")
 	has(t, get("/0/mount.js", "cross-site"), "403")
 	has(t, get("/0/index.html", "same-origin"), "404")
 	has(t, get("/0/none.js", "same-origin"), "404")
+}
+
+func TestThePageIsOnlyForThoseWhoAreLoggedInToDSH(t *testing.T) {
+	const cookie = "login=1"
+	host := Start(t, testdesk.Shared(t).Deskhand(), Options{Cookie: cookie})
+	files, channel := host.route("/deskhand-page"), host.route("/deskhand")
+	has(t, files("/0/mount.js", "", http.Header{}), "401")
+	has(t, files("/0/mount.js", "", http.Header{"Cookie": {cookie}}), "200 OK")
+
+	const call = `{"type": "client-request", "rpcId": "7", "method": "settings", "payload": {"retention_days": 3}}`
+	loggedIn := http.Header{"Cookie": {cookie}, "Content-Type": {"application/json"}}
+	has(t, channel("/settings", call, http.Header{"Content-Type": {"application/json"}}), "401")
+	has(t, channel("/settings", call, http.Header{"Cookie": {cookie}, "Content-Type": {"text/plain"}}), "415")
+	has(t, channel("/settings", call[1:], loggedIn), "400")
+	const state = `{"type": "client-request", "rpcId": "8", "method": "state", "payload": {}}`
+	has(t, channel("/state", state, loggedIn), `"retention_days":30`)
+
+	has(t, channel("/settings", call, loggedIn), `200 OK application/json {"type":"server-response","rpcId":"7","result":{"ok":true,`)
+	has(t, channel("/state", state, loggedIn), `"retention_days":3,`)
 }

@@ -155,14 +155,14 @@
        */
       const fill = (name, entry, view) => ctx.slots.inject(name, () => ctx.slots.register({ name, ...entry }, view));
 
-      // DSH 0.2 has a list of pages in its sidebar.
+      // From 0.1.5 on, DSH has a list of pages in its sidebar.
       fill("sidebar.panellist", { id: ID, order: 60, label: () => words().title }, Icon);
       fill("main", { key: ID }, Page);
       ctx.slots.inject("sidebar.panellist", () => {
         setShell({ hasPanel: true });
         return () => setShell({ hasPanel: false });
       });
-      // DSH 0.1 gets a button at the foot of its sidebar, which opens a drawer.
+      // An earlier one gets a button at the foot of its sidebar, which opens a drawer.
       fill("sidebar.footer.action", { id: ID }, Toggle);
       fill("shell.overlay", { id: ID }, Drawer);
     }

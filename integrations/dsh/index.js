@@ -1,6 +1,7 @@
 // The plugin's half in DSH's own process. It only connects DSH's services to the
 // deskhand program, and imports nothing of DSH's, so that it loads from a bare folder.
 
+import { openChannel } from "./lib/channel.js";
 import { Page } from "./lib/page.js";
 import { messageOf, run } from "./lib/program.js";
 import { Settings } from "./lib/settings.js";
@@ -40,15 +41,13 @@ export async function apply(ctx, config) {
   });
 
   ctx.inject(["connection", "webServer"], (scope) => {
-    /** @type {import("./lib/types.js").RpcHandler} */
-    const handler = async (method, params, signal) => ({
+    openChannel(scope, CHANNEL, async (method, params, signal) => ({
       ok: true, // DSH takes only its own error codes, so a failure travels as a value.
       value:
         method === "problem"
           ? { value: await problem() }
           : await page.call(method, params, signal).catch((error) => ({ unreachable: messageOf(error) })),
-    });
-    scope.connection.rpc.handle(CHANNEL, handler, { authority: "loopback" });
+    }));
     scope.effect(() =>
       scope.webServer.register({
         kind: "prefix",

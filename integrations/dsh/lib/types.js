@@ -26,7 +26,7 @@
 /**
  * @typedef {object} Connection
  * @property {{handle(channel: string, handler: RpcHandler, options: object): unknown}} rpc
- * @property {(request: IncomingMessage) => number | undefined} [requestRejection] From DSH 0.2 on, which has a login.
+ * @property {(request: IncomingMessage) => number | undefined} [requestRejection] Where DSH has a login, as 0.1.5 does.
  */
 
 /**
