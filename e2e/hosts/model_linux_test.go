@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
+	_ "image/jpeg" // what Qwen Code makes of a picture that it shrinks
 	_ "image/png"
 	"net/http"
 	"net/http/httptest"

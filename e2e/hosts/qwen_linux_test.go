@@ -103,6 +103,19 @@ func TestQwenCodeLoadsAnExtensionThatWasInstalledWithoutItsCommand(t *testing.T)
 	}
 }
 
+// Qwen Code shrinks a picture beyond its limits, after which the model's pixels are not ours.
+func TestQwenCodePassesOnTheLargestPictureOfTheDefaultSettings(t *testing.T) {
+	u := newUser(t)
+	u.useQwen("0.35", "")
+	u.deskhand("install", "qwen")
+	probe := u.desk.Probe(testdesk.GTK3)
+	probe.Resize(image.Pt(1800, 850))
+	seen := u.converse(qwen("Look.", extension, "get_window_state"), call(extension+"get_window_state", args{"window_id": probe.ID}))
+	if told := pictureSize(seen.results[0]); told.X < 1500 || !slices.Equal(seen.pictures, []image.Point{told}) {
+		t.Errorf("the model was told of a picture of %v, and got %v", told, seen.pictures)
+	}
+}
+
 func TestQwenCodesBuiltInToolsDoATaskOnDeskhand(t *testing.T) {
 	u := newUser(t)
 	u.useQwen("0.21", `"tools": {"computerUse": {"maxImageDimension": 900}},`)
