@@ -104,7 +104,7 @@ func TestQwenCodeLoadsAnExtensionThatWasInstalledWithoutItsCommand(t *testing.T)
 }
 
 // Qwen Code shrinks a picture beyond its limits, after which the model's pixels are not ours.
-func TestQwenCodePassesOnTheLargestPictureOfTheDefaultSettings(t *testing.T) {
+func TestQwenCodeGetsNoPictureThatItWouldShrink(t *testing.T) {
 	u := newUser(t)
 	u.useQwen("0.35", "")
 	u.deskhand("install", "qwen")
