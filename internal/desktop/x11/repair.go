@@ -25,6 +25,13 @@ func (s *sentry) keepFocus(ctx context.Context, o order) error {
 		}
 	}
 	l := h.leases[c.clientOf(focused)]
+	s.mu.Lock()
+	sprung := s.sprung
+	s.sprung = 0
+	s.mu.Unlock()
+	if l == nil && slices.Contains(path, sprung) {
+		s.refocus(path[0]) // The trap kept its arrival from the window manager, and the lease has ended since.
+	}
 	switch {
 	case focused == 0:
 		return nil // The window manager is between two windows, or no window is open.

@@ -48,6 +48,7 @@ type sentry struct {
 	fresh    []xproto.Window             // that have no trap yet
 	suspects map[xproto.Window]time.Time // until when
 	popped   bool                        // a blamed app has a menu that is not yet tucked
+	sprung   xproto.Window               // the trap that the focus has last entered
 	remapped bool                        // the person's keymap has changed
 }
 
@@ -153,6 +154,7 @@ func (s *sentry) note(e event) {
 			s.wake.Ring()
 		}
 	case c.isDeviceEvent(e, xiFocusIn):
+		s.sprung = e.window(24)
 		s.wake.Ring()
 	case c.is(e, extKeyboard) && device(e[8]) == person.keyboard && len(s.apps) > 0:
 		s.remapped = true
