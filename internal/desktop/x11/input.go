@@ -68,6 +68,7 @@ func (d *Display) OpenInput(ctx context.Context, w desktop.Window, mode desktop.
 	}
 	defer h.c.flush()
 	// A new seat keeps the window manager busy, so the gate comes first.
+	h.sentry.brief(o)
 	if err = h.gate.arm(ctx, d); err == nil {
 		err = in.begin(ctx, cl)
 	}

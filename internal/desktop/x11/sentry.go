@@ -70,6 +70,15 @@ func newSentry(h *hands) *sentry {
 	return s
 }
 
+// brief tells a sentry that is not on duty which windows there are, since the gate asks it.
+func (s *sentry) brief(o order) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.unfollow == nil {
+		s.stacking = o.stacking
+	}
+}
+
 // watch begins or renews the watch over an app. With blame, what it opens in the
 // next seconds is kept from the person's focus.
 func (s *sentry) watch(ctx context.Context, l *lease, blame bool) error {
