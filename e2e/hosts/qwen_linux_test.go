@@ -108,6 +108,7 @@ func TestQwenCodeGetsNoPictureThatItWouldShrink(t *testing.T) {
 	u := newUser(t)
 	u.useQwen("0.35", "")
 	u.deskhand("install", "qwen")
+	u.hand.Configure("max_image_dimension = 0")
 	probe := u.desk.Probe(testdesk.GTK3)
 	probe.Resize(image.Pt(1800, 850))
 	seen := u.converse(qwen("Look.", extension, "get_window_state"), call(extension+"get_window_state", args{"window_id": probe.ID}))
