@@ -12,8 +12,6 @@ import (
 	"github.com/jezek/xgb/xproto"
 )
 
-const cookieKind = "MIT-MAGIC-COOKIE-1"
-
 // DialX connects to the desktop's X server, whatever this process's own
 // environment says.
 func (d *Desktop) DialX(ctx context.Context) (*xgb.Conn, error) {

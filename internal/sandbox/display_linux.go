@@ -20,7 +20,7 @@ import (
 // The server reads it before it has chosen a display number.
 func authority(cookie []byte) []byte {
 	file := []byte{0xff, 0xff}
-	for _, field := range []string{"", "", cookieKind, string(cookie)} {
+	for _, field := range []string{"", "", "MIT-MAGIC-COOKIE-1", string(cookie)} {
 		file = append(binary.BigEndian.AppendUint16(file, uint16(len(field))), field...)
 	}
 	return file
