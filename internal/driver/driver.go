@@ -38,6 +38,7 @@ type Driver struct {
 	indexes counter
 	turn    chan struct{} // held by the action in progress
 	turns   atomic.Int64  // that have begun
+	guard   int           // the one [act.guardFocus] that is in force; guarded by turn
 
 	mu      sync.Mutex
 	conn    *connection

@@ -94,14 +94,19 @@ func (a *act) putBack(ctx context.Context, person desktop.Window) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	if _, err := a.giveBack(ctx, person, func(w desktop.Window) bool {
+	gave, err := a.giveBack(ctx, person, func(w desktop.Window) bool {
 		_, old := windowByID(a.siblings, w.ID)
 		_, stillOpen := windowByID(a.windows, a.Window.ID)
 		return w.ID == a.Window.ID || !old && slices.Contains(a.family(a.Window), w) || a.hand.raised && !stillOpen
-	}); err != nil {
+	})
+	if err != nil {
 		a.note("the person's window did not get its focus back")
 	}
-	a.guardFocus(person)
+	known := a.siblings
+	if gave {
+		known = a.family(a.Window)
+	}
+	a.guardFocus(person, known)
 }
 
 // giveBack activates the person's window if one of ours has taken its focus, and

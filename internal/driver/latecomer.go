@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"deskhand/internal/desktop"
@@ -11,15 +10,17 @@ import (
 // lateLimit is how long after its action a dialog still counts as that action's.
 const lateLimit = 3 * time.Second
 
-// guardFocus gives the person their focus back, once, if a slow app opens a dialog after the
-// reply has gone. It ends with the next action. A compositor focuses every new window.
-func (a *act) guardFocus(person desktop.Window) {
-	if a.Window.Placed || a.Effect != NoneSeen || person.ID == 0 || person.PID == a.Window.PID {
+// guardFocus gives the person their focus back, once, if a window of the app that is not
+// among known takes it after the reply has gone. A compositor focuses every new window,
+// and may list it some time before that.
+func (a *act) guardFocus(person desktop.Window, known []desktop.Window) {
+	if a.Window.Placed || person.ID == 0 || person.PID == a.Window.PID {
 		return
 	}
-	turn, pid, known := a.driver.turns.Load(), a.Window.PID, slices.Clone(a.windows)
+	a.driver.guard++
+	guard, pid := a.driver.guard, a.Window.PID
 	a.afterReply(lateLimit, func(ctx context.Context, c *call) (bool, error) {
-		if c.driver.turns.Load() != turn {
+		if c.driver.guard != guard {
 			return true, nil
 		}
 		gave, err := c.giveBack(ctx, person, func(w desktop.Window) bool {

@@ -68,6 +68,7 @@ func (d *Driver) BringToFront(ctx context.Context, client *Client, t Target) (w 
 			if err := c.admitWindow(ctx, w); err != nil {
 				return err
 			}
+			d.guard++ // The focus is to stay here.
 			a.Mode, a.Window.Active = desktop.Foreground, false
 			return a.raise(ctx)
 		})
