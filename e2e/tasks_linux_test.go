@@ -22,8 +22,8 @@ func doesTasks(t *testing.T, names ...string) {
 			desk := testdesk.Start(t)
 			job := task.Start(desk)
 			agent := desk.Deskhand().Connect()
+			agent.Read(job.Window.ID, job.Ready) // Calc activates itself when it has loaded the file.
 			person := matrix.Hide(desk, job.Window, matrix.Deskhand{Agent: agent})
-			agent.Read(job.Window.ID, job.Ready)
 			person.Resume(t, false)
 			t.Log(agent.Do("run_steps", on(job.Window.ID, "steps", job.Steps)).Text)
 			testdesk.EventuallyEqual(t, "the outcome", job.Want, job.Outcome)

@@ -22,8 +22,8 @@ func TestACellOutOfViewIsSetWithoutDisturbingThePerson(t *testing.T) {
 	tasks := testdesk.Tasks()
 	job := tasks[slices.IndexFunc(tasks, func(task testdesk.Task) bool { return task.Name == "Calc" })].Start(desk)
 	agent := desk.Deskhand().Connect()
+	agent.Read(job.Window.ID, job.Ready) // Calc activates itself when it has loaded the file.
 	person := matrix.Hide(desk, job.Window, matrix.Deskhand{Agent: agent})
-	agent.Read(job.Window.ID, job.Ready)
 	person.Resume(t, false)
 	agent.Do("run_steps", on(job.Window.ID, "steps", []any{
 		testdesk.Step("set_value", "name", "B900", "value", "7"),

@@ -41,7 +41,9 @@ func (p *X11Person) Resume(t *testing.T, upset bool) {
 	}
 	pad.Forget()
 	p.cover.For(t).Forget()
-	p.seat = desk.Seat()
+	if p.seat = desk.Seat(); p.seat.Focus != pad.ID {
+		t.Fatalf("window %d has the focus before the action, and not the person's", p.seat.Focus)
+	}
 }
 
 // Undisturbed implements [Bystander]. The person's seat must be as it was, a new
