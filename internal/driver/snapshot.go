@@ -125,6 +125,9 @@ func (c *call) readAdmitted(ctx context.Context, w desktop.Window, opts desktop.
 
 // orGone returns err, unless the reason for it is that w has closed.
 func (c *call) orGone(ctx context.Context, w desktop.Window, err error) error {
+	if err == nil {
+		return nil
+	}
 	if windows, listErr := c.Windows.Windows(ctx); listErr == nil {
 		if _, open := windowByID(windows, w.ID); !open {
 			return gone(w.ID)

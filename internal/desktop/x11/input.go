@@ -105,8 +105,7 @@ func (in *input) begin(ctx context.Context, cl client) (err error) {
 func (in *input) lend(ctx context.Context, cl client) {
 	c, s := in.h.c, in.lease.seat
 	c.assign(cl.id(), s.pair)
-	s.stepAside(ctx, c)
-	c.ungrab(s.pointer)
+	s.letGo(ctx, c)
 }
 
 // protect readies the person's pointer for the next events: for a menu that they may

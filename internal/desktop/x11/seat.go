@@ -135,6 +135,11 @@ func (s *seat) rest(ctx context.Context, c *conn, blank xproto.Cursor) {
 	s.focus(c, nil)
 	c.grab(s.pointer, s.pad, flowing, blank)
 	c.driving(s.pair, func() { c.fake(xproto.MotionNotify, 0, berth) })
+	s.letGo(ctx, c)
+}
+
+// letGo ends our grab of the pointer, with no window but the pad under it.
+func (s *seat) letGo(ctx context.Context, c *conn) {
 	s.stepAside(ctx, c)
 	c.ungrab(s.pointer)
 }

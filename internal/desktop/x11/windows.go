@@ -17,10 +17,6 @@ import (
 // trackFor is how long the roster follows the desktop after its last use.
 const trackFor = time.Minute
 
-// justListed is how long a list serves to find a window in, unless an event has come.
-// It saves the steps of one action a round trip each.
-const justListed = 2 * time.Millisecond
-
 // A roster keeps the list of windows. It follows the server's events while it is
 // in use, so that a list costs one round trip plus one for whatever changed, and
 // stops following when it is not, so that an idle deskhand is never woken.
@@ -36,9 +32,6 @@ type roster struct {
 	staleMu  sync.Mutex
 	stale    map[xproto.Window]bool
 	allStale bool
-	listed   []client // the last list, or nil once an event has come
-	listedAt time.Time
-	changes  uint64 // counts those events
 }
 
 func newRoster(c *conn) *roster {
@@ -55,7 +48,6 @@ func (r *roster) note(e event) {
 	}
 	r.staleMu.Lock()
 	defer r.staleMu.Unlock()
-	r.listed, r.changes = nil, r.changes+1
 	switch {
 	case e.window(4) == r.c.root && e.kind() != xproto.PropertyNotify:
 		r.allStale = true // It may be any window's frame that has moved.
@@ -171,9 +163,6 @@ func (r *roster) list(ctx context.Context) ([]client, error) {
 	if r.follows[r.c.root] == nil {
 		r.follows[r.c.root] = r.c.follow(r.c.root, xproto.EventMaskSubstructureNotify|xproto.EventMaskPropertyChange)
 	}
-	r.staleMu.Lock()
-	changes, start := r.changes, time.Now()
-	r.staleMu.Unlock()
 	o, err := r.c.order(ctx)
 	if err != nil {
 		return nil, err
@@ -197,23 +186,7 @@ func (r *roster) list(ctx context.Context) ([]client, error) {
 		}
 		list = append(list, cl)
 	}
-	r.staleMu.Lock()
-	defer r.staleMu.Unlock()
-	if r.changes == changes && o.managed { // Without a window manager, no event tells of the focus.
-		r.listed, r.listedAt = list, start
-	}
 	return list, nil
-}
-
-// recent is list, unless that has only just been called.
-func (r *roster) recent(ctx context.Context) ([]client, error) {
-	r.staleMu.Lock()
-	list, age := r.listed, time.Since(r.listedAt)
-	r.staleMu.Unlock()
-	if list != nil && age < justListed {
-		return list, ctx.Err()
-	}
-	return r.list(ctx)
 }
 
 // refresh brings the entries in line with the windows that exist.
@@ -266,7 +239,7 @@ func (r *roster) catchUp() {
 
 // find returns the present state of w.
 func (r *roster) find(ctx context.Context, w desktop.Window) (client, error) {
-	list, err := r.recent(ctx)
+	list, err := r.list(ctx)
 	if err != nil {
 		return client{}, err
 	}
