@@ -3,9 +3,11 @@ package driver
 import (
 	"context"
 	"image"
+	"slices"
 	"sync"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/outline"
 )
 
 // maxCanvases is how many of a window's canvases are watched.
@@ -34,6 +36,10 @@ func (a *act) watchPixels(ctx context.Context) {
 	if len(a.pixels.parts) > 0 {
 		a.pixels.was = a.fingerprint(ctx)
 	}
+}
+
+func (s *snapshot) hasCanvas() bool {
+	return slices.ContainsFunc(s.lines, func(l outline.Line) bool { return l.Role == desktop.Canvas })
 }
 
 // canvases returns the areas of the window of which the tree tells nothing.

@@ -60,6 +60,13 @@ func (a *act) returnAnswersDialog() bool {
 // window's focus. It returns the element that keys will reach, or nil if the window
 // does not say, and refuses if that is, or may be, a protected field.
 func (a *act) focus(ctx context.Context) (*outline.Line, error) {
+	if a.Element != nil {
+		if field, ok := a.latest.fieldOf(*a.Element); ok {
+			if err := a.turnTo(ctx, field); err != nil {
+				return nil, err
+			}
+		}
+	}
 	if err := a.send(ctx, true, func(desktop.Input) error { return nil }); err != nil {
 		return nil, err
 	}

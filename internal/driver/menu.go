@@ -25,8 +25,12 @@ func (m Menu) run(ctx context.Context, a *act) error {
 			return noItem(m.Path[0], titles)
 		}
 	}
-	if titles := outline.Find(a.before.lines, "", m.Path[0]); len(m.Path) > 1 && len(titles) == 1 && titles[0].Role == desktop.Button && !titles[0].InDocument &&
-		opensMenu(titles[0]) {
+	if titles := outline.Find(a.before.lines, "", m.Path[0]); len(m.Path) > 1 && len(titles) > 0 && !slices.ContainsFunc(titles, func(l outline.Line) bool {
+		return l.Role != desktop.Button || l.InDocument || !opensMenu(l)
+	}) {
+		if len(titles) > 1 {
+			return desktop.InvalidArguments.Errorf("%d buttons have that name. Click one by its element_index, and then its item:\n%s", len(titles), candidates(titles))
+		}
 		return a.walkMenus(ctx, titles[0], m.Path[1:])
 	}
 	lines, err := a.menuLines(ctx, m.Path[0])
@@ -154,12 +158,17 @@ func (a *act) walkMenus(ctx context.Context, title outline.Line, path []string) 
 	if err == nil {
 		err = a.admit(ctx, item)
 	}
-	opened := 0
+	opened, isItem := 0, isMenuItem
+	if title.Role == desktop.Button && !title.State.Has(desktop.Collapsed|desktop.Expanded) { // It may show a panel of buttons.
+		isItem = func(l outline.Line) bool {
+			return isMenuItem(l) || l.More == 0 && !l.InDocument && (l.Role == desktop.Button || l.Role.Toggle())
+		}
+	}
 	for _, label := range path {
 		if err != nil {
 			break
 		}
-		item, err = a.open(ctx, item, label, isMenuItem)
+		item, err = a.open(ctx, item, label, isItem)
 		opened++
 	}
 	if err == nil {
@@ -170,7 +179,7 @@ func (a *act) walkMenus(ctx context.Context, title outline.Line, path []string) 
 		err = a.click(ctx, item, Click{Count: 1})
 	}
 	if err != nil && !noRoute(err) {
-		a.closeMenus(ctx, opened)
+		a.closeMenus(ctx, opened, isItem)
 	}
 	return err
 }
@@ -244,10 +253,10 @@ func onlyDismissed(before, after []outline.Line) bool {
 
 // closeMenus presses Escape until the menus that the action opened are gone. It
 // presses none with no menu open, where it would close a dialog.
-func (a *act) closeMenus(ctx context.Context, opened int) {
+func (a *act) closeMenus(ctx context.Context, opened int, isItem func(outline.Line) bool) {
 	count := func(s *snapshot) (n int) {
 		for _, l := range s.lines {
-			if isChoice(l) && !l.State.Has(desktop.Offscreen) {
+			if isItem(l) && !l.State.Has(desktop.Offscreen) {
 				n++
 			}
 		}

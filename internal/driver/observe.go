@@ -29,7 +29,8 @@ type Observation struct {
 	Dialogs []desktop.Window // its open dialogs
 
 	Lines   []outline.Line
-	Dropped int // matching lines beyond Lines
+	Dropped int  // matching lines beyond Lines
+	Canvas  bool // the window has a part that no query searches
 	NoTree  error
 
 	// Changes stands in for Lines if Compared.
@@ -103,6 +104,7 @@ func (c *call) outlineFor(ctx context.Context, s *snapshot, look Look, o *Observ
 	case s.tree == nil:
 		o.NoTree = s.noTree
 	case look.Query != "" || look.Root != 0:
+		o.Canvas = s.hasCanvas()
 		o.Lines, o.Dropped, err = c.search(ctx, w, look.Root, look.Query)
 	default:
 		o.Lines = s.lines

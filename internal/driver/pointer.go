@@ -138,6 +138,10 @@ func (a *act) reach(ctx context.Context, l outline.Line) (image.Rectangle, error
 			return image.Rectangle{}, err
 		}
 	}
+	e, err := a.standing(ctx, l, e)
+	if err != nil {
+		return image.Rectangle{}, err
+	}
 	if e.Bounds.Empty() && !e.State.Has(desktop.Offscreen) && !a.Window.Placed {
 		return image.Rectangle{}, desktop.Unsupported.Errorf("%w %s is. Choose it with keys, or click its pixel in a picture", errUnplaced, name(l))
 	}

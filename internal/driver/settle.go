@@ -136,7 +136,8 @@ func (a *act) awaitEffect(ctx context.Context) error {
 		}
 		return changed && !v.promised || last || done, nil
 	})
-	if err == nil && a.Effect == NoneSeen && a.Element == nil && a.events.now()[desktop.Repainted] != a.before.at[desktop.Repainted] {
+	unread := a.Element == nil || a.keyed && a.before.hasCanvas()
+	if err == nil && a.Effect == NoneSeen && unread && a.events.now()[desktop.Repainted] != a.before.at[desktop.Repainted] {
 		a.note("the window was redrawn, so a picture may show more")
 	}
 	return err
@@ -226,6 +227,8 @@ func (a *act) treeChanged() bool {
 		case c.Role == desktop.ProgressBar: // It moves by itself.
 		case c.OnlyFocus() && !a.keyed && !c.State.Has(desktop.Editable): // Any click does that.
 		case c.Kind == outline.Removed, c.Kind == outline.Altered && c.Role == desktop.MenuItem && !a.keyed:
+			a.changed()
+		case c.Kind == outline.Altered && c.State.Has(desktop.Expanded) && c.Role == desktop.Button: // What it holds is laid out later.
 			a.changed()
 		default:
 			a.changed()

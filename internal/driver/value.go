@@ -27,6 +27,13 @@ func (s SetValue) run(ctx context.Context, a *act) error {
 	switch l.Role {
 	case desktop.Combobox, desktop.List, desktop.TabList:
 		err := a.choose(ctx, l, s.Value)
+		if field, ok := a.latest.fieldOf(l); ok && errors.Is(err, desktop.NotFound) {
+			a.note(awaitsReturn)
+			if err := a.turnTo(ctx, field); err != nil {
+				return err
+			}
+			return s.run(ctx, a)
+		}
 		if !errors.Is(err, desktop.NotFound) || !l.State.Has(desktop.Editable) {
 			return err
 		}
@@ -51,6 +58,31 @@ func (s SetValue) run(ctx context.Context, a *act) error {
 }
 
 const awaitsReturn = "the box holds the text, and the app may not use it until you press return there"
+
+// fieldOf returns the text field of a native combo box that is made of a field and a list.
+func (s *snapshot) fieldOf(box outline.Line) (outline.Line, bool) {
+	i := slices.IndexFunc(s.lines, func(l outline.Line) bool { return l.Ref == box.Ref && l.More == 0 })
+	if i < 0 || box.Role != desktop.Combobox || box.InDocument || box.State.Has(desktop.Editable) {
+		return outline.Line{}, false
+	}
+	for _, l := range outline.Inside(s.lines, i) {
+		if l.Role == desktop.Textbox {
+			return l, true
+		}
+	}
+	return outline.Line{}, false
+}
+
+// turnTo makes a part of the action's element its element.
+func (a *act) turnTo(ctx context.Context, part outline.Line) error {
+	part.Label = cmp.Or(part.Label, a.Element.Label)
+	part, err := a.verify(ctx, a.Window, entryOf(part))
+	if err != nil {
+		return err
+	}
+	a.Element = &part
+	return a.admit(ctx, part)
+}
 
 func (s *snapshot) inToolbar(ref desktop.Ref) bool {
 	for e := range s.tree.All() {
@@ -174,7 +206,7 @@ func (a *act) choose(ctx context.Context, box outline.Line, text string) error {
 	}
 	options := slices.DeleteFunc(slices.Clone(s.lines), func(l outline.Line) bool { return !isChoice(l) })
 	found := outline.Find(options, "", text)
-	if text == "" || len(found) == 0 && len(options) > 0 {
+	if _, typable := a.latest.fieldOf(box); text == "" || len(found) == 0 && (len(options) > 0 || typable) {
 		return desktop.NotFound.Errorf("%s has no option %s. It has:\n%s", name(box), outline.Quote(text, 100), candidates(options))
 	}
 	var option outline.Line
@@ -246,7 +278,7 @@ func (a *act) chooseFromPopup(ctx context.Context, box outline.Line, text string
 		err = a.click(ctx, option, Click{Count: 1})
 	}
 	if err != nil {
-		a.closeMenus(ctx, 1)
+		a.closeMenus(ctx, 1, isChoice)
 	}
 	return cmp.Or(option.Name, option.Label), err
 }

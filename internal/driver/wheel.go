@@ -2,11 +2,16 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"image"
+	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/outline"
 )
+
+// haltLimit is how long an element may go on moving before a click is refused.
+const haltLimit = 3 * time.Second
 
 // wheelTo turns the wheel over the list that holds l until l is in view, for apps
 // that do not scroll on request. It returns l's element as it then is.
@@ -17,27 +22,33 @@ func (a *act) wheelTo(ctx context.Context, l outline.Line) (*desktop.Element, er
 	if err != nil || view.Empty() {
 		return e, err
 	}
+	axis := image.Pt(0, 1)
+	if y := centre(e.Bounds).Y; y >= view.Min.Y && y < view.Max.Y {
+		axis = image.Pt(1, 0)
+	}
+	away := func(e *desktop.Element) int {
+		d := centre(e.Bounds).Sub(centre(view))
+		return d.X*axis.X + d.Y*axis.Y
+	}
 	// The first notch tells how far one goes.
 	for try, perNotch := 0, 0; try < tries && e.State.Has(desktop.Offscreen) && !e.Bounds.Empty(); try++ {
-		from := centre(e.Bounds).Y
-		distance := from - centre(view).Y
-		notches := 1
+		from, notches := away(e), 1
 		if perNotch > 0 {
-			notches = min(max(max(distance, -distance)/perNotch, 1), mostNotches)
+			notches = min(max(max(from, -from)/perNotch, 1), mostNotches)
 		}
-		turn := image.Pt(0, notches*max(-1, min(distance, 1)))
-		events := []desktop.PointerEvent{{Kind: desktop.Move, At: centre(view)}, {Kind: desktop.Wheel, At: centre(view), Notches: turn}}
-		if err := a.pointer(ctx, events); err != nil {
+		notches *= max(-1, min(from, 1))
+		events := []desktop.PointerEvent{{Kind: desktop.Move, At: centre(view)}, {Kind: desktop.Wheel, At: centre(view), Notches: axis.Mul(notches)}}
+		if err := errors.Join(a.pointer(ctx, events), a.ping(ctx, a.Window)); err != nil {
 			return e, err
 		}
-		if err := a.ping(ctx, a.Window); err != nil {
-			return e, err
-		}
-		now, moved, err := a.confirm(ctx, e.Ref, func(e *desktop.Element) bool { return centre(e.Bounds).Y != from })
+		now, moved, err := a.confirm(ctx, e.Ref, func(e *desktop.Element) bool { return away(e) != from })
 		if err != nil || !moved {
 			return e, err
 		}
-		e, perNotch = now, (from-centre(now.Bounds).Y)/turn.Y
+		if e, err = a.awaitHalt(ctx, l, now); err != nil {
+			return e, err
+		}
+		perNotch = (from - away(e)) / notches
 	}
 	// The scrolling is not the action's effect, and may have brought a protected field.
 	s, err := a.read(ctx, a.Window)
@@ -72,4 +83,28 @@ func (a *act) listAround(ctx context.Context, l outline.Line) (image.Rectangle, 
 		return image.Rectangle{}, err
 	}
 	return list.Bounds, nil
+}
+
+// standing returns e, which is l's element, once a click at its place would reach it.
+// It may be on its way only if much of the window has just been redrawn.
+func (a *act) standing(ctx context.Context, l outline.Line, e *desktop.Element) (*desktop.Element, error) {
+	if l.Role == desktop.MenuItem || l.Role == desktop.Option || !a.events.sweptSince(time.Now().Add(-grace)) {
+		return e, nil
+	}
+	return a.awaitHalt(ctx, l, e)
+}
+
+// awaitHalt returns l's element once it has kept its place for longer than a frame takes.
+func (a *act) awaitHalt(ctx context.Context, l outline.Line, e *desktop.Element) (*desktop.Element, error) {
+	for limit, wait := time.Now().Add(haltLimit), frameGap; time.Now().Before(limit); wait = grace {
+		if err := errors.Join(desktop.Pause(ctx, wait), a.ping(ctx, a.Window)); err != nil {
+			return e, err
+		}
+		now, err := a.inspect(ctx, a.Window, e.Ref)
+		if err != nil || now.Bounds == e.Bounds {
+			return now, err
+		}
+		e = now
+	}
+	return e, desktop.NotActionable.Errorf("%s keeps moving, so a click could miss it. Wait for it to stop, or use keys", name(l))
 }

@@ -165,7 +165,7 @@ func (b *builder) foldNameless(start int) {
 		b.lines = slices.Delete(b.lines, start+1+first, start+2+first)
 		return
 	}
-	if line.State.Has(desktop.Selected | desktop.Focused | desktop.Editable | desktop.Expanded | desktop.Collapsed) {
+	if line.State.Has(desktop.Checked | desktop.Mixed | desktop.Selected | desktop.Focused | desktop.Editable | desktop.Expanded | desktop.Collapsed) {
 		return
 	}
 	var fold bool

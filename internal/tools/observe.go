@@ -136,6 +136,8 @@ func (c *call) outlineOf(o *driver.Observation, query string) string {
 	switch {
 	case o.Compared:
 		return cmp.Or(printer.Changes(o.Changes, outlineBudget), "nothing has changed")
+	case len(o.Lines) == 0 && query != "" && o.Canvas:
+		return "nothing matches the query; what a canvas shows is only in the picture"
 	case len(o.Lines) == 0 && query != "":
 		return "nothing matches the query"
 	case len(o.Lines) == 0:

@@ -45,10 +45,12 @@ func (n *node) holdsNumber(ctx context.Context, r desktop.Role) bool {
 func (n *node) pressable(ctx context.Context, e *desktop.Element) bool {
 	switch e.Role {
 	case desktop.Button:
-		return n.inPage || !n.state(ctx).has(stateHasPopup) && (n.kind != roleToggleButton || n.quirks.press != pressInline) &&
+		// GTK 3 gives an expander the role of a menu's button, and takes clicks only on its label.
+		mayOpenMenu := n.kind == roleToggleButton && n.quirks.press == pressInline && !n.state(ctx).has(stateExpandable)
+		return n.inPage || !n.state(ctx).has(stateHasPopup) && !mayOpenMenu &&
 			(!n.quirks.noShowing || n.up.kind != rolePushButton && !n.inCombo)
 	case desktop.Checkbox, desktop.Radio, desktop.Switch, desktop.Link, desktop.Tab:
-		return true
+		return n.kind != roleTableCell // The action of a row's check box does not tick it.
 	case desktop.MenuItem:
 		// An item of an open menu is left to the pointer, which also closes the menu.
 		return n.inPage || n.adrift() && !n.away || n.away && n.kind != roleMenu && n.count(ctx, askChildCount) == 0

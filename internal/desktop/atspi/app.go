@@ -52,6 +52,10 @@ type facts struct {
 	size       pageSize
 	rank       int  // its place in reading order among its siblings, from 1
 	few        bool // it had few children, so listing them will be cheap
+
+	// Of a tree; see [cellFinder].
+	cells      []address // the objects that it last gave, those in view first
+	shownCells int
 }
 
 // A memo is what is remembered of a window.

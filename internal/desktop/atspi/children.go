@@ -39,7 +39,7 @@ func (r *reader) kids(ctx context.Context, n *node) (kids []kid, total int) {
 			return r.kidsOfMany(ctx, n, total), total
 		}
 	}
-	if n.quirks.atk && !r.whole && !n.scrolls() && n.kind != roleScrollPane {
+	if n.quirks.atk && !r.whole && !n.scrolls() && n.kind != roleScrollPane && !n.hasScrollingTabs() {
 		if showing, ok := n.showing(ctx); ok {
 			n.app.learn(n.address, func(f *facts) { f.few = len(showing) <= fewChildren })
 			return showing, 0
@@ -54,7 +54,7 @@ func (r *reader) kids(ctx context.Context, n *node) (kids []kid, total int) {
 		kids = append(kids, kid{object: o, index: i})
 	}
 	// One call that sifts the children costs as much as asking a few of them.
-	if n.quirks.atk && !r.whole && len(all) > 8 {
+	if n.quirks.atk && !r.whole && len(all) > 8 && !n.hasScrollingTabs() {
 		if showing, ok := n.showing(ctx); ok {
 			kids = slices.DeleteFunc(kids, func(k kid) bool {
 				return !slices.ContainsFunc(showing, func(s kid) bool { return s.address == k.address })

@@ -64,6 +64,8 @@ func (n *node) roleHere(ctx context.Context) desktop.Role {
 		return desktop.Group
 	case n.kind == rolePageTab && n.quirks.atk && !n.state(ctx).has(stateSensitive) && n.name(ctx) == "":
 		return desktop.Group // It is the page of a notebook that shows no tabs.
+	case n.isTick(ctx):
+		return desktop.Checkbox
 	case n.inPage:
 		return n.roleInPage(ctx, r)
 	default:
@@ -115,7 +117,7 @@ func (n *node) flags(ctx context.Context, r desktop.Role) desktop.State {
 		{desktop.Focused, s.has(stateFocused) && n.mayHaveFocus(ctx)},
 		{desktop.Active, s.has(stateActive) && n.address == n.frame && n.quirks.atk && !n.quirks.rolesChange},
 		{desktop.Focusable, s.has(stateFocusable)},
-		{desktop.Checked, s.has(stateChecked) || s.has(statePressed) && (n.kind == roleToggleButton || n.quirks.noShowing)},
+		{desktop.Checked, s.has(stateChecked) && (r != desktop.Button || !s.has(stateExpandable)) || s.has(statePressed) && (n.kind == roleToggleButton || n.quirks.noShowing)},
 		{desktop.Mixed, s.has(stateIndeterminate) && r.Interactive()},
 		// Qt marks the current tab as focused.
 		{desktop.Selected, s.has(stateSelected) || s.has(stateFocused) && r == desktop.Tab && !n.quirks.atk},
@@ -274,7 +276,7 @@ func (n *node) label(ctx context.Context, e *desktop.Element) string {
 		return n.cellName(ctx)
 	case e.Role == desktop.ListItem && n.hasChildren(ctx):
 		return "" // Its content says more than its tooltip.
-	case control && !n.isItem(ctx) && e.Role != desktop.Cell:
+	case control && !n.isItem(ctx) && n.kind != roleTableCell && e.Role != desktop.Cell:
 		// The further lines of a tooltip explain, and do not name.
 		first, _, _ := strings.Cut(plainText(clean(n.borrowedName(ctx, e.Role))), "\n")
 		return first

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"deskhand/internal/desktop"
+	"deskhand/internal/desktop/atspi/wire"
 )
 
 const (
@@ -47,16 +48,20 @@ func (n *node) rowOf(ctx context.Context, cell object) int {
 }
 
 func (n *node) allColumns(ctx context.Context) span {
-	return span{0, min(n.count(ctx, askColumns), maxColumns)}
+	columns := min(n.count(ctx, askColumns), maxColumns)
+	if n.isFlow() {
+		return n.shownColumn(ctx, columns)
+	}
+	return span{0, columns}
 }
 
 // headers returns the column headers that are shown.
-func (n *node) headers(ctx context.Context) []*node {
+func (n *node) headers(ctx context.Context, cells *cellFinder) []*node {
 	if n.kind == roleList {
 		return nil
 	}
 	headers := each(n.allColumns(ctx).to, func(i int) *node {
-		header := n.enter(ctx, n.find(ctx, askHeader, i, 0))
+		header := n.enter(ctx, cells.at(ctx, slot{-1, i}))
 		if header.kind == 0 || !header.state(ctx).has(stateShowing) || !n.quirks.atk && header.area(ctx).Empty() {
 			return nil
 		}
@@ -71,6 +76,9 @@ func (n *node) rowsInView(ctx context.Context, headers []*node) span {
 	total, view := n.count(ctx, askRows), n.view(ctx)
 	if total <= 0 || view.Empty() || n.away {
 		return span{}
+	}
+	if n.isFlow() {
+		return n.flowInView(ctx, total, view)
 	}
 	if len(headers) > 0 {
 		view.Min.Y = max(view.Min.Y, headers[0].area(ctx).Max.Y)
@@ -103,7 +111,9 @@ func (n *node) rowsInView(ctx context.Context, headers []*node) span {
 
 func (r *reader) readGrid(ctx context.Context, n *node, e *desktop.Element) {
 	n.expect(askRows, askColumns, askExtents)
-	headers, columns, total := n.headers(ctx), n.allColumns(ctx), n.count(ctx, askRows)
+	cells := n.cellFinder(ctx)
+	defer cells.keep(r.whole)
+	headers, columns, total := n.headers(ctx, cells), n.allColumns(ctx), n.count(ctx, askRows)
 	shown := n.rowsInView(ctx, headers)
 	rows := shown
 	switch {
@@ -123,7 +133,7 @@ func (r *reader) readGrid(ctx context.Context, n *node, e *desktop.Element) {
 		if ctx.Err() != nil || r.query != "" && !n.inCombo && !r.rowMatches(ctx, n, row, columns) {
 			return nil
 		}
-		return r.gridRow(ctx, n, row, columns, !shown.has(row))
+		return r.gridRow(ctx, cells, row, columns, !shown.has(row))
 	}) {
 		if row != nil {
 			e.Children = append(e.Children, row)
@@ -147,11 +157,11 @@ func (r *reader) rowMatches(ctx context.Context, n *node, row int, columns span)
 }
 
 // gridRow makes up a row, or returns nil if it is gone. A list's items need none.
-func (r *reader) gridRow(ctx context.Context, n *node, row int, columns span, away bool) *desktop.Element {
+func (r *reader) gridRow(ctx context.Context, finder *cellFinder, row int, columns span, away bool) *desktop.Element {
 	cells := each(columns.len(), func(i int) *node {
-		cell := n.find(ctx, askCell, row, columns.from+i)
+		cell := finder.at(ctx, slot{row, columns.from + i})
 		cell.expect(askState, askName)
-		return n.enter(ctx, cell)
+		return finder.grid.enter(ctx, cell)
 	})
 	if cells = slices.DeleteFunc(cells, func(cell *node) bool { return cell.kind == 0 }); len(cells) == 0 {
 		return nil
@@ -160,10 +170,10 @@ func (r *reader) gridRow(ctx context.Context, n *node, row int, columns span, aw
 	for _, cell := range cells {
 		cell.away = away
 		child := r.element(ctx, cell)
-		e.Children = append(e.Children, child)
+		e.Children = append(append(e.Children, r.ticksIn(ctx, cell)...), child)
 		e.State |= child.State & (desktop.Selected | desktop.Offscreen)
 	}
-	if len(cells) == 1 && e.Children[0].Role != desktop.Cell {
+	if len(e.Children) == 1 && e.Children[0].Role != desktop.Cell {
 		return e.Children[0]
 	}
 	return e
@@ -182,4 +192,23 @@ func (o object) cellName(ctx context.Context) string {
 		}
 	}
 	return strings.Join(names, " ")
+}
+
+// isTick reports whether n is a check box that GTK 3 draws in a row, and calls a cell.
+func (n *node) isTick(ctx context.Context) bool {
+	return n.kind == roleTableCell && n.quirks.atk && !n.inPage && !n.has(ctx, hasText) && n.has(ctx, hasAction) &&
+		reply(n.object, askFirstAction, (*wire.Reader).Text).get(ctx) == "toggle"
+}
+
+// ticksIn reads the check boxes of a GTK 3 cell that is made of several renderers.
+func (r *reader) ticksIn(ctx context.Context, cell *node) (ticks []*desktop.Element) {
+	if !cell.quirks.atk || cell.has(ctx, hasText) {
+		return nil
+	}
+	for _, o := range cell.children(ctx) {
+		if part := cell.enter(ctx, o); part.isTick(ctx) && part.state(ctx).has(stateVisible) {
+			ticks = append(ticks, r.element(ctx, part))
+		}
+	}
+	return ticks
 }

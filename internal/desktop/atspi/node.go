@@ -3,6 +3,7 @@ package atspi
 import (
 	"context"
 	"image"
+	"slices"
 
 	"deskhand/internal/desktop"
 )
@@ -111,9 +112,21 @@ func (n *node) presenceByState(ctx context.Context) presence {
 		return outOfView
 	case s.has(stateVisible) && (n.inMenu || n.inScroll), n.isItem(ctx):
 		return outOfView
+	case s.has(stateVisible) && n.up.hasScrollingTabs() && n.isScrolledTab(ctx):
+		return outOfView
 	default:
 		return hidden
 	}
+}
+
+func (n *node) hasScrollingTabs() bool { return n.kind == rolePageTabList && n.quirks.tabsScroll }
+
+// isScrolledTab tells a tab that is out of view from that of a hidden page, and from
+// those of a notebook that shows no tabs.
+func (n *node) isScrolledTab(ctx context.Context) bool {
+	return n.child(ctx, 0).state(ctx).has(stateVisible) && slices.ContainsFunc(n.up.children(ctx), func(tab object) bool {
+		return tab.state(ctx).has(stateShowing) && tab.area(ctx).Dx() > 1
+	})
 }
 
 // presenceByArea asks for an area only where the answer could matter.

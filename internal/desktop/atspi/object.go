@@ -76,6 +76,7 @@ const (
 	askLength
 	askNumber
 	askChosen
+	askFirstAction
 	askRows
 	askColumns
 	askHeader   // takes a column
@@ -120,6 +121,8 @@ func (o object) put(q question, a, b int) *wire.Call {
 		return o.call(componentInterface, "GetLayer", "")
 	case askChosen:
 		return o.call(selectionInterface, "GetSelectedChild", "i", 0)
+	case askFirstAction:
+		return o.call(actionInterface, "GetName", "i", 0)
 	case askHeader:
 		return o.call(tableInterface, "GetColumnHeader", "i", a)
 	case askCell:

@@ -27,6 +27,9 @@ type quirks struct {
 	parentsStray bool // Parent does not lead back to the frame, so the one that listed a child counts
 	focusProxies bool // a widget that hands its focus to another is FOCUSED whenever that one is
 	ghostMenuBar bool // its own widgets repeat the native menu bar, and are placed as if that took no room
+	listsFlow    bool // a list may be rows or columns of icons, and has cells for its model's unseen columns
+	treesForget  bool // a tree makes a new object each time that it is asked for a cell
+	tabsScroll   bool // a tab that its strip has no room for is VISIBLE and not SHOWING
 
 	// Units.
 
@@ -76,7 +79,10 @@ const (
 )
 
 var (
-	gtk3Quirks = quirks{atk: true, innerNames: true, unordered: true, comboNames: true, scaling: wholeScale, press: pressInline, edits: true}
+	gtk3Quirks = quirks{
+		atk: true, innerNames: true, unordered: true, comboNames: true, tabsScroll: true,
+		scaling: wholeScale, press: pressInline, edits: true,
+	}
 
 	officeQuirks = quirks{
 		atk: true, unordered: true, comboNames: true, parentsStray: true, ghostMenuBar: true,
@@ -90,7 +96,7 @@ var (
 
 	qtQuirks = quirks{
 		bisects: true, clipsByArea: true, menusHide: true, reusesPaths: true, popupsHidden: true, unordered: true, comboNames: true, focusProxies: true,
-		scaling: frameScale, utf16: true, keysDetour: true, press: pressLate, focuses: true, edits: true,
+		listsFlow: true, treesForget: true, scaling: frameScale, utf16: true, keysDetour: true, press: pressLate, focuses: true, edits: true,
 	}
 
 	chromiumQuirks = quirks{

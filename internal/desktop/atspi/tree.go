@@ -138,7 +138,7 @@ func (r *reader) subtree(ctx context.Context, ref desktop.Ref) (*desktop.Element
 		return r.element(ctx, n), nil
 	case t.part == rowOfCell:
 		if n.isItem(ctx) {
-			if row := r.gridRow(ctx, n.up, n.up.rowOf(ctx, n.object), n.up.allColumns(ctx), n.away); row != nil {
+			if row := r.gridRow(ctx, n.up.cellFinder(ctx), n.up.rowOf(ctx, n.object), n.up.allColumns(ctx), n.away); row != nil {
 				return row, nil
 			}
 		}
@@ -328,7 +328,7 @@ func (r *reader) readKid(ctx context.Context, parent *node, kids []kid, i int) (
 	if p == hidden || n.ghost(ctx) || n.quirks.noShowing && n.overlapsSibling(ctx, kids) && !n.mapped(ctx) {
 		return k, hidden
 	}
-	if p == outOfView && !r.whole {
+	if p == outOfView && !r.whole && !parent.hasScrollingTabs() {
 		return k, p
 	}
 	if !r.first(n) {

@@ -1,0 +1,128 @@
+package atspi
+
+import (
+	"context"
+	"image"
+	"slices"
+	"sort"
+	"sync"
+)
+
+// isFlow reports whether n is a list whose items may stand side by side, as icons do.
+func (n *node) isFlow() bool { return n.kind == roleList && n.quirks.listsFlow }
+
+// shownColumn returns the one column of its model that such a list draws.
+func (n *node) shownColumn(ctx context.Context, columns int) span {
+	for i := 0; columns > 1 && i < columns; i++ {
+		if !n.find(ctx, askCell, 0, i).area(ctx).Empty() {
+			return span{i, i + 1}
+		}
+	}
+	return span{0, min(columns, 1)}
+}
+
+// flowInView finds the items in view by their places, since a hit test falls between icons.
+func (n *node) flowInView(ctx context.Context, total int, view image.Rectangle) span {
+	const mostHidden = 16
+	column := n.allColumns(ctx).from
+	// A hidden item takes the side of the next, and those that are not laid out yet come last.
+	place := func(i int) image.Rectangle {
+		for j := i; j < min(i+mostHidden, total); j++ {
+			if area := n.find(ctx, askCell, j, column).area(ctx); !area.Empty() {
+				return area
+			}
+		}
+		return image.Rectangle{}
+	}
+	along := func(p image.Point) int { return p.Y }
+	// Columns that follow each other scroll sideways.
+	if first, last := place(0), place(total-1); !last.Empty() && first.Min.X < last.Min.X &&
+		(first.Max.X <= view.Min.X || last.Min.X >= view.Max.X) {
+		along = func(p image.Point) int { return p.X }
+	}
+	ends := each(2, func(end int) int {
+		return sort.Search(total, func(i int) bool {
+			area := place(i)
+			return area.Empty() || end == 0 && along(area.Max) > along(view.Min) || along(area.Min) >= along(view.Max)
+		})
+	})
+	return span{ends[0], ends[1]}
+}
+
+// maxSpareCells is how many objects are kept for a tree beside those in view.
+const maxSpareCells = 256
+
+// A slot is a place in a grid. Its headers are in row -1.
+type slot struct{ row, column int }
+
+// A cellFinder gives the objects of a grid during one read.
+//
+// Qt's trees make a new object each time that they are asked for a cell, and never free it.
+// The old one goes on following its row, so it is used again, and keeps its index.
+type cellFinder struct {
+	grid  *node
+	known map[slot]object // nil unless the grid is such a tree
+
+	mu   sync.Mutex
+	used []address
+}
+
+func (n *node) cellFinder(ctx context.Context) *cellFinder {
+	f := &cellFinder{grid: n}
+	columns := n.count(ctx, askColumns)
+	if n.kind != roleTree || !n.quirks.treesForget || columns <= 0 {
+		return f
+	}
+	f.known = map[slot]object{}
+	old := n.objects(n.app.recall(n.address).cells)
+	for _, o := range old {
+		o.expect(askIndex, askRole, askParent)
+	}
+	for _, o := range slices.Backward(old) {
+		index := o.index(ctx)
+		at := slot{index/columns - 1, index % columns}
+		// A cell whose row is folded away claims a header's place.
+		if index >= 0 && o.parent(ctx).address == n.address && (at.row < 0) == (o.role(ctx) == roleTableColumn) {
+			f.known[at] = o
+		}
+	}
+	return f
+}
+
+func (f *cellFinder) at(ctx context.Context, at slot) object {
+	o, known := f.known[at]
+	switch {
+	case known:
+	case at.row < 0:
+		o = f.grid.find(ctx, askHeader, at.column, 0)
+	default:
+		o = f.grid.find(ctx, askCell, at.row, at.column)
+	}
+	if f.known != nil && !o.none() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.used = append(f.used, o.address)
+	}
+	return o
+}
+
+// keep notes the objects for the next read. Those of a search do not displace those in view.
+func (f *cellFinder) keep(search bool) {
+	if f.known == nil {
+		return
+	}
+	f.grid.app.learn(f.grid.address, func(facts *facts) {
+		first, second, shown := f.used, facts.cells, len(f.used)
+		if search {
+			shown = min(facts.shownCells, len(facts.cells))
+			first, second = facts.cells[:shown], slices.Concat(f.used, facts.cells[shown:])
+		}
+		cells := slices.Clone(first)
+		for _, at := range second {
+			if len(cells) < shown+maxSpareCells && !slices.Contains(cells, at) {
+				cells = append(cells, at)
+			}
+		}
+		facts.cells, facts.shownCells = cells, shown
+	})
+}
