@@ -108,6 +108,13 @@ type Flusher interface {
 	FilledFields(ctx context.Context, w Window) (fields []Ref, all bool)
 }
 
+// A CoverFinder is a [TreeReader] that can ask a web page what a click would hit.
+type CoverFinder interface {
+	// Cover returns the Role and Name of what the page lays over an element at a
+	// point of w, or nil if a click there reaches the element.
+	Cover(ctx context.Context, w Window, ref Ref, at image.Point) (*Element, error)
+}
+
 // A TreeReader reads accessibility trees, always afresh.
 type TreeReader interface {
 	// Tree reads w, with its open menus and lists as descendants, and touches no

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -229,7 +230,11 @@ func (a *act) open(ctx context.Context, opener outline.Line, label string, isIte
 		return opener, err
 	}
 	if len(found) == 0 { // A long list may have it out of view.
-		if s, err := a.readTree(ctx, a.Window, desktop.TreeOptions{Root: opener.Ref, Whole: true}); err == nil {
+		list := opener.Ref
+		if shown := items(); len(shown) > 0 && opener.InDocument { // A page may put the list anywhere.
+			list = cmp.Or(a.latest.listOf(shown[0].Ref), list)
+		}
+		if s, err := a.readTree(ctx, a.Window, desktop.TreeOptions{Root: list, Whole: true}); err == nil {
 			found = outline.Find(slices.DeleteFunc(s.lines, func(l outline.Line) bool { return !isItem(l) || l.Ref == opener.Ref }), "", label)
 		}
 	}

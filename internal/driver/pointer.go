@@ -51,13 +51,16 @@ func (a *act) presses(e *desktop.Element) bool {
 func (a *act) click(ctx context.Context, l outline.Line, c Click) error {
 	plain := c == Click{Button: c.Button, Count: 1}
 	if plain && c.Button == desktop.LeftButton && a.presses(l.Element) {
+		if err := a.admitPress(ctx, l); err != nil {
+			return err
+		}
 		if l.State.Has(desktop.Offscreen) && a.offers(l.Element, desktop.Reveal) {
 			_ = a.actOn(ctx, l.Element, desktop.Reveal, "") // The press does not depend on it.
 		}
 		a.mark(l.Bounds)
 		return a.actOn(ctx, l.Element, desktop.Press, "")
 	}
-	area, err := a.reach(ctx, l)
+	area, err := a.uncovered(ctx, l)
 	if err == nil && l.Role != desktop.MenuItem && l.Role != desktop.Option {
 		err = a.admitPoint(ctx, centre(area), c.Button)
 	}
@@ -105,32 +108,13 @@ func (a *act) mark(area image.Rectangle) {
 // reach returns the part of an element that the pointer can hit, scrolling it
 // into view if need be.
 func (a *act) reach(ctx context.Context, l outline.Line) (image.Rectangle, error) {
-	visible := func(e *desktop.Element) image.Rectangle {
-		if e.State.Has(desktop.Offscreen) {
-			return image.Rectangle{}
-		}
-		inMenu := e.Role == desktop.MenuItem || e.Role == desktop.Option || e.Role == desktop.ListItem
-		if inMenu && !e.Bounds.Overlaps(a.Window.Area()) {
-			return e.Bounds
-		}
-		return e.Bounds.Intersect(a.Window.Area())
-	}
 	e := l.Element
 	clipped := !e.Bounds.In(a.Window.Area()) && e.Role.Interactive() && e.Role != desktop.MenuItem
-	if (visible(e).Empty() || clipped) && a.offers(e, desktop.Reveal) {
-		if err := a.actOn(ctx, e, desktop.Reveal, ""); err != nil {
-			return image.Rectangle{}, err
-		}
-		a.awaitStill(ctx)
+	if (a.visible(e).Empty() || clipped) && a.offers(e, desktop.Reveal) {
 		var err error
-		if e, _, err = a.confirm(ctx, e.Ref, func(e *desktop.Element) bool { return !visible(e).Empty() }); err != nil {
+		if e, err = a.reveal(ctx, e); err != nil {
 			return image.Rectangle{}, err
 		}
-		// The scrolling is not the action's effect, and may have brought a protected field.
-		if a.latest, err = a.read(ctx, a.Window); err != nil {
-			return image.Rectangle{}, err
-		}
-		a.before = a.latest
 	}
 	if e.State.Has(desktop.Offscreen) && !e.Bounds.Empty() && !a.offers(e, desktop.Reveal) {
 		var err error
@@ -145,10 +129,45 @@ func (a *act) reach(ctx context.Context, l outline.Line) (image.Rectangle, error
 	if e.Bounds.Empty() && !e.State.Has(desktop.Offscreen) && !a.Window.Placed {
 		return image.Rectangle{}, desktop.Unsupported.Errorf("%w %s is. Choose it with keys, or click its pixel in a picture", errUnplaced, name(l))
 	}
-	if visible(e).Empty() {
+	if a.visible(e).Empty() {
 		return image.Rectangle{}, desktop.NotActionable.Errorf("%s %w", name(l), errOutOfReach)
 	}
-	return visible(e), nil
+	return a.visible(e), nil
+}
+
+// visible returns the part of an element that is in view.
+func (a *act) visible(e *desktop.Element) image.Rectangle {
+	if e.State.Has(desktop.Offscreen) {
+		return image.Rectangle{}
+	}
+	inMenu := e.Role == desktop.MenuItem || e.Role == desktop.Option || e.Role == desktop.ListItem
+	if inMenu && !e.Bounds.Overlaps(a.Window.Area()) {
+		return e.Bounds
+	}
+	return e.Bounds.Intersect(a.Window.Area())
+}
+
+// reveal asks the app to scroll to an element, and returns it as it then is.
+func (a *act) reveal(ctx context.Context, e *desktop.Element) (*desktop.Element, error) {
+	if err := a.actOn(ctx, e, desktop.Reveal, ""); err != nil {
+		return nil, err
+	}
+	a.awaitStill(ctx)
+	e, _, err := a.confirm(ctx, e.Ref, func(e *desktop.Element) bool { return !a.visible(e).Empty() })
+	if err != nil {
+		return nil, err
+	}
+	return e, a.passOverScroll(ctx)
+}
+
+// passOverScroll reads the window after a scroll that is not the action's effect, and
+// that may have brought a protected field.
+func (a *act) passOverScroll(ctx context.Context) error {
+	s, err := a.read(ctx, a.Window)
+	if err == nil {
+		a.before, a.latest = s, s
+	}
+	return err
 }
 
 func (a *act) pointer(ctx context.Context, events []desktop.PointerEvent) error {

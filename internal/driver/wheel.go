@@ -50,12 +50,7 @@ func (a *act) wheelTo(ctx context.Context, l outline.Line) (*desktop.Element, er
 		}
 		perNotch = (from - away(e)) / notches
 	}
-	// The scrolling is not the action's effect, and may have brought a protected field.
-	s, err := a.read(ctx, a.Window)
-	if err == nil {
-		a.before, a.latest = s, s
-	}
-	return e, err
+	return e, a.passOverScroll(ctx)
 }
 
 // listAround returns the area of the innermost list, table or tree that holds l.
@@ -64,17 +59,7 @@ func (a *act) listAround(ctx context.Context, l outline.Line) (image.Rectangle, 
 	if err != nil {
 		return image.Rectangle{}, err
 	}
-	var innermost desktop.Ref
-	for list := range s.tree.All() {
-		if list.Role != desktop.List && list.Role != desktop.Table && list.Role != desktop.Tree || list.State.Has(desktop.Offscreen) {
-			continue
-		}
-		for e := range list.All() {
-			if e.Ref == l.Ref {
-				innermost = list.Ref
-			}
-		}
-	}
+	innermost := s.listOf(l.Ref)
 	if innermost == "" {
 		return image.Rectangle{}, nil
 	}
@@ -83,6 +68,17 @@ func (a *act) listAround(ctx context.Context, l outline.Line) (image.Rectangle, 
 		return image.Rectangle{}, err
 	}
 	return list.Bounds, nil
+}
+
+// listOf returns the innermost list, table or tree in view that holds an element, or "".
+func (s *snapshot) listOf(ref desktop.Ref) (innermost desktop.Ref) {
+	for list := range s.tree.All() {
+		holdsRows := list.Role == desktop.List || list.Role == desktop.Table || list.Role == desktop.Tree
+		if holdsRows && !list.State.Has(desktop.Offscreen) && contains(list, ref) {
+			innermost = list.Ref
+		}
+	}
+	return innermost
 }
 
 // standing returns e, which is l's element, once a click at its place would reach it.
@@ -97,6 +93,9 @@ func (a *act) standing(ctx context.Context, l outline.Line, e *desktop.Element) 
 // awaitHalt returns l's element once it has kept its place for longer than a frame takes.
 func (a *act) awaitHalt(ctx context.Context, l outline.Line, e *desktop.Element) (*desktop.Element, error) {
 	for limit, wait := time.Now().Add(haltLimit), frameGap; time.Now().Before(limit); wait = grace {
+		if a.lags(a.latest) {
+			_ = a.askFlush(ctx, a.Window, patienceAgain) // A busy app is met again by the ping.
+		}
 		if err := errors.Join(desktop.Pause(ctx, wait), a.ping(ctx, a.Window)); err != nil {
 			return e, err
 		}

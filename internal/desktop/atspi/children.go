@@ -30,6 +30,9 @@ func (r *reader) kids(ctx context.Context, n *node) (kids []kid, total int) {
 	if trail, ok := r.trails[n.address]; ok {
 		return r.kidsOnTrail(ctx, trail), 0
 	}
+	if n.isShifty() {
+		return r.shiftyKids(ctx, n)
+	}
 	if !n.app.recall(n.address).few {
 		total = n.count(ctx, askChildCount)
 		if total <= 0 {

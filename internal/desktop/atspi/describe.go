@@ -79,6 +79,8 @@ func (n *node) roleInPage(ctx context.Context, r desktop.Role) desktop.Role {
 		return r
 	case r == desktop.Text:
 		return desktop.Group // Its text comes as children.
+	case n.kind == roleToggleButton && n.attributes(ctx)["xml-roles"] == "switch":
+		return desktop.Switch
 	case n.kind == roleDateEditor:
 		return desktop.Group // Its day, month and year are the fields.
 	case r == desktop.Group && n.state(ctx).has(stateEditable) && n.state(ctx).has(stateFocusable) && n.has(ctx, hasText):
@@ -198,7 +200,10 @@ func (n *node) option(ctx context.Context) string {
 		if selected := reply(n.object, askSelected, readAddresses).get(ctx); len(selected) > 0 {
 			return n.object.object(selected[0]).name(ctx)
 		}
-		return n.firstLabel(ctx, 3)
+		if label := n.firstLabel(ctx, 3); label != "" || !n.has(ctx, hasText) {
+			return label
+		}
+		return strings.ReplaceAll(n.textRange(ctx, 0, min(n.count(ctx, askLength), maxShown)), "\ufffc", "")
 	case n.quirks.comboNames && !n.quirks.atk:
 		return n.name(ctx)
 	default:
@@ -325,7 +330,7 @@ func withoutClassName(name string, r desktop.Role) string {
 		}
 	}
 	// "PayPal" may well be on a button, but hardly names a view.
-	view := !r.Interactive() || r == desktop.Textbox || r == desktop.ListItem
+	view := !r.Interactive() || r == desktop.Textbox || r == desktop.ListItem || r == desktop.Cell
 	if humps >= 2 && (view || strings.HasPrefix(name, "Gtk") || strings.HasPrefix(name, "Adw")) {
 		return ""
 	}

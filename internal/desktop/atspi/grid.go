@@ -31,7 +31,7 @@ func (s span) has(i int) bool { return s.from <= i && i < s.to }
 func (n *node) isGrid(ctx context.Context) bool {
 	switch n.kind {
 	case roleTable, roleTreeTable, roleTree, roleList:
-		return !n.quirks.rolesChange && !n.quirks.noShowing && n.state(ctx).has(stateManages) && n.has(ctx, hasTable)
+		return !n.isShifty() && !n.quirks.rolesChange && !n.quirks.noShowing && n.state(ctx).has(stateManages) && n.has(ctx, hasTable)
 	default:
 		return false
 	}

@@ -128,12 +128,37 @@ func (n *node) inspect(ctx context.Context) *desktop.Element {
 			e.Name = strings.TrimSpace(e.Name)
 		}
 	}
-	n.locateElement(ctx, e, n.area(ctx))
+	n.locateElement(ctx, e, n.ownArea(ctx, e))
 	e.Actions = n.actions(ctx, e)
 	if e.State.Has(desktop.Editable) && !e.State.Has(desktop.Password) && n.has(ctx, hasText) {
 		e.Caret, e.End = n.caretIn(ctx, e.Value)
 	}
 	return e
+}
+
+// ownArea returns the part of n in which a click is one on n, and not on a field within it.
+func (n *node) ownArea(ctx context.Context, e *desktop.Element) image.Rectangle {
+	area := n.area(ctx)
+	switch {
+	case n.inPage || n.quirks.rolesChange || n.quirks.noShowing:
+	case e.Role == desktop.Column && !n.quirks.atk: // An app may put a filter's field below the title.
+		const titleHeight = 24
+		area.Max.Y = min(area.Max.Y, area.Min.Y+titleHeight)
+	case n.kind == roleComboBox && !e.State.Has(desktop.Editable):
+		for _, part := range n.children(ctx) {
+			if !part.role(ctx).isField() {
+				continue
+			}
+			switch field := part.area(ctx); {
+			case field.Empty() || !field.Overlaps(area):
+			case area.Max.X-field.Max.X > field.Min.X-area.Min.X:
+				area.Min.X = field.Max.X
+			case field.Min.X > area.Min.X:
+				area.Max.X = field.Min.X
+			}
+		}
+	}
+	return area
 }
 
 // caretIn returns the selected range of a field whose whole text is value.

@@ -49,6 +49,23 @@ func (n *node) flowInView(ctx context.Context, total int, view image.Rectangle) 
 	return span{ends[0], ends[1]}
 }
 
+// isShifty reports whether n is a table of which only the cells themselves know their places.
+func (n *node) isShifty() bool { return n.kind == roleTable && n.quirks.cellsShift }
+
+// shiftyKids returns the cells of such a table, those in view first and in reading order.
+func (r *reader) shiftyKids(ctx context.Context, n *node) (kids []kid, total int) {
+	all := n.children(ctx)
+	total, all = len(all), all[:min(len(all), maxChildren)]
+	view := n.area(ctx)
+	areas := each(len(all), func(i int) image.Rectangle { return all[i].area(ctx).Intersect(view) })
+	for _, i := range readingOrder(areas) {
+		if r.whole || !areas[i].Empty() {
+			kids = append(kids, kid{object: all[i], index: i})
+		}
+	}
+	return kids, total
+}
+
 // maxSpareCells is how many objects are kept for a tree beside those in view.
 const maxSpareCells = 256
 
@@ -57,11 +74,12 @@ type slot struct{ row, column int }
 
 // A cellFinder gives the objects of a grid during one read.
 //
-// Qt's trees make a new object each time that they are asked for a cell, and never free it.
+// Qt's trees make a new object each time that they are asked for a cell, and never free it,
+// and so do its tables for a header.
 // The old one goes on following its row, so it is used again, and keeps its index.
 type cellFinder struct {
 	grid  *node
-	known map[slot]object // nil unless the grid is such a tree
+	known map[slot]object // nil unless the grid forgets
 
 	mu   sync.Mutex
 	used []address
@@ -70,7 +88,7 @@ type cellFinder struct {
 func (n *node) cellFinder(ctx context.Context) *cellFinder {
 	f := &cellFinder{grid: n}
 	columns := n.count(ctx, askColumns)
-	if n.kind != roleTree || !n.quirks.treesForget || columns <= 0 {
+	if n.kind == roleList || !n.quirks.treesForget || columns <= 0 {
 		return f
 	}
 	f.known = map[slot]object{}
@@ -81,6 +99,9 @@ func (n *node) cellFinder(ctx context.Context) *cellFinder {
 	for _, o := range slices.Backward(old) {
 		index := o.index(ctx)
 		at := slot{index/columns - 1, index % columns}
+		if n.kind != roleTree {
+			at = slot{-1, index - 1} // The table's corner comes first.
+		}
 		// A cell whose row is folded away claims a header's place.
 		if index >= 0 && o.parent(ctx).address == n.address && (at.row < 0) == (o.role(ctx) == roleTableColumn) {
 			f.known[at] = o
@@ -98,7 +119,7 @@ func (f *cellFinder) at(ctx context.Context, at slot) object {
 	default:
 		o = f.grid.find(ctx, askCell, at.row, at.column)
 	}
-	if f.known != nil && !o.none() {
+	if f.known != nil && !o.none() && (at.row < 0 || f.grid.kind == roleTree) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.used = append(f.used, o.address)

@@ -149,6 +149,8 @@ func (n *node) presenceByArea(ctx context.Context) presence {
 		return outOfView
 	case area.Empty():
 		return hidden
+	case n.quirks.parksAside && n.up.address == n.frame && !n.floats() && !area.Overlaps(n.up.area(ctx)):
+		return hidden
 	case !n.clip.Empty() && !area.Overlaps(n.clip):
 		return outOfView
 	}

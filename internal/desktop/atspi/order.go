@@ -14,7 +14,7 @@ import (
 // them anyway.
 func (n *node) sortByPlace(ctx context.Context, kids []kid) {
 	const most = 1_000
-	if !n.quirks.unordered || n.isPage() || n.inMenu || n.away || len(kids) < 2 || len(kids) > most ||
+	if !n.quirks.unordered || n.isPage() || n.isShifty() || n.inMenu || n.away || len(kids) < 2 || len(kids) > most ||
 		n.kind != rolePanel && n.kind != roleRootPane && n.kind != roleFrame && n.quirks.atk ||
 		n.kind != rolePanel && n.kind != roleFiller && n.quirks.noShowing || n.kind.isMenu() {
 		return

@@ -28,7 +28,9 @@ type quirks struct {
 	focusProxies bool // a widget that hands its focus to another is FOCUSED whenever that one is
 	ghostMenuBar bool // its own widgets repeat the native menu bar, and are placed as if that took no room
 	listsFlow    bool // a list may be rows or columns of icons, and has cells for its model's unseen columns
-	treesForget  bool // a tree makes a new object each time that it is asked for a cell
+	treesForget  bool // it makes a new object each time that it is asked for a column's header, or a tree's cell
+	parksAside   bool // a dock that is behind another one's tab is SHOWING, outside the window
+	cellsShift   bool // a table files its cells in the wrong places unless they are first asked for in order
 	tabsScroll   bool // a tab that its strip has no room for is VISIBLE and not SHOWING
 
 	// Units.
@@ -96,7 +98,7 @@ var (
 
 	qtQuirks = quirks{
 		bisects: true, clipsByArea: true, menusHide: true, reusesPaths: true, popupsHidden: true, unordered: true, comboNames: true, focusProxies: true,
-		listsFlow: true, treesForget: true, scaling: frameScale, utf16: true, keysDetour: true, press: pressLate, focuses: true, edits: true,
+		listsFlow: true, parksAside: true, treesForget: true, scaling: frameScale, utf16: true, keysDetour: true, press: pressLate, focuses: true, edits: true,
 	}
 
 	chromiumQuirks = quirks{
@@ -119,6 +121,10 @@ func quirksOf(toolkit, version, appName string) *quirks {
 		return &chromiumQuirks
 	case toolkit == "gecko":
 		return &geckoQuirks
+	case toolkit == "qt" && appName == "dolphin":
+		q := qtQuirks
+		q.cellsShift, q.parentsStray = true, true
+		return &q
 	case toolkit == "qt":
 		return &qtQuirks
 	case toolkit == "vcl" || appName == "soffice":

@@ -21,6 +21,14 @@ func (n *node) revealer(ctx context.Context) func() error {
 		return nil
 	case n.quirks.reveals && n.inPage:
 		const anywhere = uint32(6)
+		if page := n.outerPage(); !n.away && page != nil && n.area(ctx).In(page.area(ctx)) {
+			// It is in view already, so it must be under a bar at an edge.
+			area := n.area(ctx)
+			top := middle(page.area(ctx)).Y - area.Dy()/2
+			return func() error {
+				return n.do(ctx, componentInterface, "ScrollToPoint", "uii", screenCoords, area.Min.X, top)
+			}
+		}
 		return func() error { return n.do(ctx, componentInterface, "ScrollTo", "u", anywhere) }
 	case n.inPage || n.quirks.reveals || !n.away && !n.isItem(ctx):
 		return nil

@@ -228,7 +228,7 @@ func (r *reader) descends(ctx context.Context, n *node, e *desktop.Element) bool
 	case desktop.Link:
 		return e.Name == ""
 	case desktop.Cell:
-		return n.inPage
+		return n.inPage || n.quirks.noShowing && e.Name == ""
 	case desktop.MenuItem:
 		if n.kind == roleMenu {
 			return r.whole || e.State.Has(desktop.Selected|desktop.Focused|desktop.Checked)

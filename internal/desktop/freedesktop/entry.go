@@ -109,20 +109,22 @@ func (e entry) expand(args, open []string) []string {
 // fill replaces the field codes within an argument, taking files from open. It
 // reports false if the argument needs a file and there is none.
 func (e entry) fill(arg string, open *[]string) (filled string, ok bool) {
-	ok = true
-	return fieldCode().ReplaceAllStringFunc(arg, func(code string) (text string) {
+	ok, taken := true, false
+	filled = fieldCode().ReplaceAllStringFunc(arg, func(code string) (text string) {
 		switch code {
 		case "%%":
 			return "%"
 		case "%c":
 			return e["Name"]
 		case "%f", "%u":
-			if ok = len(*open) > 0; ok {
-				text, *open = (*open)[0], (*open)[1:]
+			if len(*open) > 0 {
+				text, *open, taken = (*open)[0], (*open)[1:], true
 			}
+			ok = taken
 			return text
 		default:
 			return code
 		}
-	}), ok
+	})
+	return filled, ok
 }

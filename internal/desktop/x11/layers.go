@@ -124,14 +124,15 @@ type popup struct {
 // front. One that names no owner goes to the window of its app that it touches.
 func (c *conn) popupsAmong(ctx context.Context, cl client, layers []layer) ([]popup, error) {
 	var (
-		candidates    []layer
-		owners, types []property
+		candidates             []layer
+		owners, types, leaders []property
 	)
 	for _, l := range layers {
 		if c.isPopupOf(l, cl.id()) {
 			candidates = append(candidates, l)
 			owners = append(owners, c.property(l.id, xproto.AtomWmTransientFor))
 			types = append(types, c.named(l.id, "_NET_WM_WINDOW_TYPE"))
+			leaders = append(leaders, c.named(l.id, "WM_CLIENT_LEADER"))
 		}
 	}
 	if len(candidates) == 0 {
@@ -143,6 +144,9 @@ func (c *conn) popupsAmong(ctx context.Context, cl client, layers []layer) ([]po
 	var popups []popup
 	for i, l := range candidates {
 		owner := first[xproto.Window](owners[i])
+		if owner == first[xproto.Window](leaders[i]) && owner != cl.id() { // That stands for the whole app.
+			owner = 0
+		}
 		touches := func(r image.Rectangle) bool { return owner == 0 && l.bounds.Overlaps(r.Inset(-1)) }
 		if owner == cl.id() || touches(cl.outer) ||
 			slices.ContainsFunc(popups, func(p popup) bool { return owner == p.id || touches(p.bounds) }) {

@@ -43,8 +43,8 @@ var toolkits = []struct {
 	{"/libQt6XcbQpa", toolkit{messages: true, greedy: true, keepsKeymap: true, slowToBelieve: true}},
 	// GTK 4 drops every message about input.
 	{"/libgtk-4.so", toolkit{keepsKeymap: true, reenters: true}},
-	// This covers Firefox and LibreOffice.
-	{"/libgtk-3.so", toolkit{messages: true, keepsKeymap: true}},
+	// This covers Firefox and LibreOffice. Some, such as AbiWord, read the keymap of the seat.
+	{"/libgtk-3.so", toolkit{messages: true}},
 }
 
 // toolkitOf tells an app's toolkit from the files that its process has loaded.
