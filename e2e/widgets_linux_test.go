@@ -13,6 +13,9 @@ import (
 //go:embed testdata/qt_views.py
 var qtViews string
 
+//go:embed testdata/gtk4_views.py
+var gtk4Views string
+
 //go:embed testdata/gtk3_controls.py
 var gtk3Controls string
 
@@ -37,7 +40,21 @@ func TestAnItemOfAQtViewKeepsItsIndexAndIsTheOneThatIsClicked(t *testing.T) {
 				agent.Do("click", on(window.ID, "name", name))
 				testdesk.EventuallyEqual(t, "the title", "Views: "+name+".", window.Title)
 			}
+			agent.Do("right_click", on(window.ID, "name", "icon 42"))
+			agent.Do("click", on(window.ID, "role", "menuitem", "name", "Orphan"))
+			desk.AwaitWindow("Views: orphan.")
 		})
+	}
+}
+
+func TestTheCellsOfGTK4ViewsAreNamedByTheirText(t *testing.T) {
+	desk := testdesk.Start(t)
+	window := desk.Launch("/usr/bin/python3", "-c", gtk4Views).Window
+	agent := desk.Deskhand().Connect()
+	omits(t, agent.Read(window.ID, `"entry 2"`), "NameCell", "Gtk")
+	for _, name := range []string{"tile 4", "entry 2"} {
+		agent.Do("click", on(window.ID, "name", name))
+		desk.AwaitWindow("Views: " + name + ".")
 	}
 }
 

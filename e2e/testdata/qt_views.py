@@ -17,6 +17,11 @@ class Icons(QtWidgets.QListView):
         self.goal = 0
         self.glide = QtCore.QPropertyAnimation(self.verticalScrollBar(), b"value", duration=400)
 
+    def contextMenuEvent(self, event):
+        menu = QtWidgets.QMenu()  # It names no window as its owner.
+        menu.addAction("Orphan", lambda: window.setWindowTitle("Views: orphan."))
+        menu.exec(event.globalPos())
+
     def wheelEvent(self, event):
         self.goal = max(0, min(self.goal - event.angleDelta().y(), self.verticalScrollBar().maximum()))
         self.glide.stop()

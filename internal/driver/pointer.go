@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/outline"
@@ -152,12 +153,17 @@ func (a *act) reveal(ctx context.Context, e *desktop.Element) (*desktop.Element,
 	if err := a.actOn(ctx, e, desktop.Reveal, ""); err != nil {
 		return nil, err
 	}
-	a.awaitStill(ctx)
-	e, _, err := a.confirm(ctx, e.Ref, func(e *desktop.Element) bool { return !a.visible(e).Empty() })
-	if err != nil {
-		return nil, err
+	// No event tells when a page's tree has caught up with a smooth scroll.
+	for limit := time.Now().Add(readBack); ; {
+		a.awaitStill(ctx)
+		now, err := a.inspect(ctx, a.Window, e.Ref)
+		if err != nil {
+			return nil, err
+		}
+		if !a.visible(now).Empty() || time.Now().After(limit) {
+			return now, a.passOverScroll(ctx)
+		}
 	}
-	return e, a.passOverScroll(ctx)
 }
 
 // passOverScroll reads the window after a scroll that is not the action's effect, and

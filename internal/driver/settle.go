@@ -136,7 +136,7 @@ func (a *act) awaitEffect(ctx context.Context) error {
 		}
 		return changed && !v.promised || last || done, nil
 	})
-	unread := a.Element == nil || a.keyed && a.before.hasCanvas()
+	unread := a.Element == nil || a.keyed && (a.before.hasCanvas() || a.events.sweptSince(a.before.began))
 	if err == nil && a.Effect == NoneSeen && unread && a.events.now()[desktop.Repainted] != a.before.at[desktop.Repainted] {
 		a.note("the window was redrawn, so a picture may show more")
 	}

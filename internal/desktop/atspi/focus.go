@@ -91,6 +91,8 @@ func (r *reader) focusBelow(ctx context.Context, o object, depth int) []object {
 			return []object{child}
 		case s.has(stateManages) || child.role(ctx).isMenu():
 			return nil
+		case r.quirks.noShowing && len(children) > fewChildren && (child.role(ctx) == roleTableRow || child.role(ctx) == roleTableCell):
+			return nil // GTK 4 keeps 200 rows of a view ready, each of dozens of widgets.
 		default:
 			return r.focusBelow(ctx, child, depth+1)
 		}
