@@ -20,7 +20,7 @@ import (
 )
 
 // Version is the version of deskhand. A release sets it with -ldflags -X.
-var Version = "0.4.0"
+var Version = "0.5.0"
 
 // The groups of commands in the help.
 const (
