@@ -30,6 +30,7 @@ func TestAClickOnAPageNeverGoesToWhatCoversItsElement(t *testing.T) {
 			// Scrolling just far enough leaves the first under the footer, and the second under the header.
 			hits("Order 70", "click", "name", "Order 70")
 			hits("Order 20", "click", "name", "Order 20", "count", 2)
+			hits("Midway", "click", "name", "Midway") // The footer is a dialog, and keeps only its own part from clicks.
 			says(t, agent.Do("type_text", on(window.ID, "name", "Nick", "text", "Ada")), "confirmed")
 			hits("Dark", "set_value", "role", "switch", "name", "Dark", "value", "true")
 			hits("Land 33", "set_value", "name", "Country", "value", "Land 33")

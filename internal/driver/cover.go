@@ -17,7 +17,7 @@ func (a *act) uncovered(ctx context.Context, l outline.Line) (image.Rectangle, e
 		return area, err
 	}
 	cover, err := a.coverOf(ctx, l, area)
-	if err == nil && cover != nil && a.offers(l.Element, desktop.Reveal) && !a.behindDialog(l) {
+	if err == nil && cover != nil && a.offers(l.Element, desktop.Reveal) {
 		if l.Element, err = a.reveal(ctx, l.Element); err != nil {
 			return area, err
 		}

@@ -100,7 +100,7 @@ func (a *act) awaitHalt(ctx context.Context, l outline.Line, e *desktop.Element)
 			return e, err
 		}
 		now, err := a.inspect(ctx, a.Window, e.Ref)
-		if err != nil || now.Bounds == e.Bounds {
+		if err != nil || centre(now.Bounds) == centre(e.Bounds) {
 			return now, err
 		}
 		e = now

@@ -22,7 +22,7 @@ func (c *Client) Cover(ctx context.Context, w desktop.Window, ref desktop.Ref, a
 	if err != nil {
 		return nil, err
 	}
-	n, _, err := v.resolve(ctx, ref)
+	n, t, err := v.resolve(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,8 @@ func (c *Client) Cover(ctx context.Context, w desktop.Window, ref desktop.Ref, a
 		}
 	}
 	hit := page.hit(ctx, at)
-	if hit == nil || !n.isCoveredBy(ctx, hit) {
+	sameText := hit != nil && t.part == textLeaves && hit.kind == roleStatic && hit.up.address == n.up.address
+	if hit == nil || sameText || !n.isCoveredBy(ctx, hit, area) {
 		return nil, v.err(ctx)
 	}
 	if control := hit.nearest(func(a *node) bool { return a.inPage && a.kind.counterpart().Interactive() }); control != nil {
@@ -94,12 +95,19 @@ func (n *node) hit(ctx context.Context, at image.Point) *node {
 
 // isCoveredBy reports whether a click on hit would be none on n. The label or the
 // placeholder that a page lays over a control passes the click on.
-func (n *node) isCoveredBy(ctx context.Context, hit *node) bool {
+func (n *node) isCoveredBy(ctx context.Context, hit *node, page image.Rectangle) bool {
 	shared := hit.nearest(func(a *node) bool { return n.nearest(func(b *node) bool { return a.address == b.address }) != nil })
 	if shared == hit || shared.address == n.address {
 		return false
 	}
+	if hit.nearest(func(a *node) bool { return a == shared || a.kind.counterpart().Interactive() }) != shared {
+		return true
+	}
+	// Over a control whose text it hides, such as a switch, Chromium never gets past its guess.
+	if n.quirks.placesLate && n.kind.counterpart().Interactive() && n.kind != rolePushButton && !n.kind.isField() && !n.hasChildren(ctx) {
+		return false
+	}
 	const line = 24
-	control := hit.nearest(func(a *node) bool { return a == shared || a.kind.counterpart().Interactive() })
-	return control != shared || shared.area(ctx).Dy() > 3*max(n.area(ctx).Dy(), line)
+	tallest, overlay := 3*max(n.area(ctx).Dy(), line), hit.nearest(func(a *node) bool { return a.up == shared }).area(ctx)
+	return shared.area(ctx).Dy() > tallest && (overlay.Dy() > tallest || overlay.Dx() > page.Dx()*3/4)
 }
