@@ -183,8 +183,8 @@ func (n *node) locateElement(ctx context.Context, e *desktop.Element, area image
 		if window := n.nearest(func(a *node) bool { return a != n && (a.floats() || a.clipsContent(ctx)) }); window != nil && window.clipsContent(ctx) {
 			view := window.view(ctx)
 			switch {
-			case n.up.isFlow() && !middle(area).In(view) && area.Dx() < view.Dx() && area.Dy() < view.Dy():
-				e.State |= desktop.Offscreen // The edge of an icon's area takes no click.
+			case n.up.isFlow() && !core(area, view).Overlaps(view):
+				e.State |= desktop.Offscreen
 			case area.Overlaps(view):
 				area = area.Intersect(view)
 			case n.isItem(ctx) && n.kind != roleTableColumn:

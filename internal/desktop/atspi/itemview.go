@@ -42,11 +42,20 @@ func (n *node) flowInView(ctx context.Context, total int, view image.Rectangle) 
 	}
 	ends := each(2, func(end int) int {
 		return sort.Search(total, func(i int) bool {
-			area := place(i)
+			area := core(place(i), view)
 			return area.Empty() || end == 0 && along(area.Max) > along(view.Min) || along(area.Min) >= along(view.Max)
 		})
 	})
 	return span{ends[0], ends[1]}
+}
+
+// core returns the part of an item that must be in view for it to count as showing. That is
+// its middle, since the edge of an icon's area shows nothing and takes no click.
+func core(area, view image.Rectangle) image.Rectangle {
+	if area.Empty() || area.Dx() > view.Dx() || area.Dy() > view.Dy() {
+		return area
+	}
+	return image.Rectangle{middle(area), middle(area).Add(image.Pt(1, 1))}
 }
 
 // isShifty reports whether n is a table of which only the cells themselves know their places.
