@@ -28,8 +28,8 @@ func TestAnItemOfAQtViewKeepsItsIndexAndIsTheOneThatIsClicked(t *testing.T) {
 			agent := desk.Deskhand().Connect()
 
 			first := agent.Read(window.ID, `"leaf 3"`)
-			says(t, first, `"icon 0"`, `"icon 11"`)
-			omits(t, first, "above", `"icon 20"`, "icon size")
+			says(t, first, `"icon 0"`, `"icon 11"`, `"match 100"`, `"match 140"`)
+			omits(t, first, `"icon 20"`, `"match 101"`, "icon size")
 			agent.Do("click", on(window.ID, "name", "Insert"))
 			if again := agent.Read(window.ID, "newcomer"); again.Index(`cell "leaf 3"`) != first.Index(`cell "leaf 3"`) ||
 				again.Index(`columnheader "Name"`) != first.Index(`columnheader "Name"`) {

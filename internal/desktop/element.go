@@ -110,8 +110,8 @@ type Flusher interface {
 
 // A CoverFinder is a [TreeReader] that can ask a web page what a click would hit.
 type CoverFinder interface {
-	// Cover returns the Role and Name of what the page lays over an element at a
-	// point of w, or nil if a click there reaches the element.
+	// Cover returns what the page lays over an element at a point of w, or nil if a
+	// click there reaches the element. It has a Role and a Name if it is a control.
 	Cover(ctx context.Context, w Window, ref Ref, at image.Point) (*Element, error)
 }
 

@@ -154,7 +154,7 @@ func (a *act) reveal(ctx context.Context, e *desktop.Element) (*desktop.Element,
 		return nil, err
 	}
 	// No event tells when a page's tree has caught up with a smooth scroll.
-	for limit := time.Now().Add(readBack); ; {
+	for limit := time.Now().Add(haltLimit); ; {
 		a.awaitStill(ctx)
 		now, err := a.inspect(ctx, a.Window, e.Ref)
 		if err != nil {

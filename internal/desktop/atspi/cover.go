@@ -47,15 +47,20 @@ func (c *Client) Cover(ctx context.Context, w desktop.Window, ref desktop.Ref, a
 			return nil, err
 		}
 	}
-	hit := page.hit(ctx, at)
-	sameText := hit != nil && t.part == textLeaves && hit.kind == roleStatic && hit.up.address == n.up.address
-	if hit == nil || sameText || !n.isCoveredBy(ctx, hit, area) {
+	hit := page.hit(ctx, n.pointToAsk(ctx, at))
+	if hit == nil || !at.In(hit.area(ctx).Inset(-2)) { // The app may count in other units than it seems to.
 		return nil, v.err(ctx)
 	}
-	if control := hit.nearest(func(a *node) bool { return a.inPage && a.kind.counterpart().Interactive() }); control != nil {
-		hit = control
+	sameText := t.part == textLeaves && hit.kind == roleStatic && hit.up.address == n.up.address
+	if sameText || !n.isCoveredBy(ctx, hit, area) {
+		return nil, v.err(ctx)
 	}
-	return &desktop.Element{Role: hit.roleHere(ctx), Name: hit.label(ctx, &desktop.Element{Role: hit.roleHere(ctx)})}, v.err(ctx)
+	cover := new(desktop.Element) // Only a control is named, since other text has not passed the gate.
+	if control := hit.nearest(func(a *node) bool { return a.inPage && a.kind.counterpart().Interactive() }); control != nil {
+		cover.Role = control.roleHere(ctx)
+		cover.Name = control.label(ctx, cover)
+	}
+	return cover, v.err(ctx)
 }
 
 // hasRivalAt reports whether a neighbour of n, or of an ancestor, lies at the point too.

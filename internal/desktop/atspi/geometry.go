@@ -139,6 +139,25 @@ func pageScale(scale float64, page, view image.Rectangle, placed bool) float64 {
 	}
 }
 
+// pointToAsk returns a point in the units that hit tests take.
+func (v *visit) pointToAsk(ctx context.Context, p image.Point) image.Point {
+	if !v.quirks.textPixels {
+		return p
+	}
+	return p.Mul(max(int(v.transform(ctx).scale), 1))
+}
+
+// shrinkInto takes an area that may be in pixels to the units of the area that holds it.
+// It tries the likely scale first, since a compositor does not tell it.
+func shrinkInto(area, holder image.Rectangle, likely int) image.Rectangle {
+	for _, scale := range [...]int{max(likely, 1), 1, 2, 3} {
+		if shrunk := (image.Rectangle{area.Min.Div(scale), area.Max.Div(scale)}); middle(shrunk).In(holder) {
+			return shrunk
+		}
+	}
+	return area
+}
+
 // adrift reports whether n is in a popup of GTK 3 on Wayland, which only guesses where that is.
 func (n *node) adrift() bool {
 	return !n.window.Placed && n.quirks.press == pressInline && n.up.nearest((*node).floats) != nil

@@ -163,7 +163,9 @@ func (r *reader) gridRow(ctx context.Context, finder *cellFinder, row int, colum
 		cell.expect(askState, askName)
 		return finder.grid.enter(ctx, cell)
 	})
-	if cells = slices.DeleteFunc(cells, func(cell *node) bool { return cell.kind == 0 }); len(cells) == 0 {
+	if cells = slices.DeleteFunc(cells, func(cell *node) bool {
+		return cell.kind == 0 || !away && finder.grid.isFlow() && cell.area(ctx).Empty() // A filter has hidden it.
+	}); len(cells) == 0 {
 		return nil
 	}
 	e := &desktop.Element{Ref: cells[0].ref(rowOfCell), Role: desktop.Row}

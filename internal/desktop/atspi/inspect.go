@@ -235,6 +235,9 @@ func (n *node) inspectPart(ctx context.Context, t target) (*desktop.Element, err
 			to-- // A range that ends at a child takes in that child's area.
 		}
 		area = answer[image.Rectangle]{n.call(textInterface, "GetRangeExtents", "iiu", from, to, n.quirks.coords), readRect}.get(ctx)
+		if n.quirks.textPixels {
+			area = shrinkInto(area, n.area(ctx), int(n.transform(ctx).scale))
+		}
 		e.Actions = n.revealAction(ctx)
 	case t.part == textLeaves && n.up != nil && t.args[0] <= maxLeaves:
 		first := n.index(ctx)

@@ -23,13 +23,14 @@ func (n *node) shownColumn(ctx context.Context, columns int) span {
 
 // flowInView finds the items in view by their places, since a hit test falls between icons.
 func (n *node) flowInView(ctx context.Context, total int, view image.Rectangle) span {
-	const mostHidden = 16
+	const mostHidden = 2_000
 	column := n.allColumns(ctx).from
 	// A hidden item takes the side of the next, and those that are not laid out yet come last.
 	place := func(i int) image.Rectangle {
-		for j := i; j < min(i+mostHidden, total); j++ {
-			if area := n.find(ctx, askCell, j, column).area(ctx); !area.Empty() {
-				return area
+		for from, batch := i, 1; from < min(i+mostHidden, total); from, batch = from+batch, 2*batch {
+			areas := each(min(batch, total-from), func(j int) image.Rectangle { return n.find(ctx, askCell, from+j, column).area(ctx) })
+			if j := slices.IndexFunc(areas, func(area image.Rectangle) bool { return !area.Empty() }); j >= 0 {
+				return areas[j]
 			}
 		}
 		return image.Rectangle{}
@@ -83,9 +84,8 @@ type slot struct{ row, column int }
 
 // A cellFinder gives the objects of a grid during one read.
 //
-// Qt's trees make a new object each time that they are asked for a cell, and never free it,
-// and so do its tables for a header.
-// The old one goes on following its row, so it is used again, and keeps its index.
+// Qt's trees make a new object each time that they are asked for a cell, and never free it. So
+// do its tables for a header. The old one goes on following its row, so it is used again and keeps its index.
 type cellFinder struct {
 	grid  *node
 	known map[slot]object // nil unless the grid forgets

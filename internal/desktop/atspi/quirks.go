@@ -38,6 +38,7 @@ type quirks struct {
 	coords     uint32
 	scaling    scaling
 	pagePixels bool // a page counts in pixels, whatever the scale of the views around it
+	textPixels bool // hit tests and the places of characters count in pixels, and the places of objects in units
 	utf16      bool // offsets and lengths count UTF-16 units, not characters and bytes
 	padsWide   bool // U+FEFF follows each character outside the BMP, so that offsets count UTF-16 units
 	keysDetour bool // while anyone listens for events, each key goes by the registry before it is handled
@@ -108,7 +109,7 @@ var (
 
 	geckoQuirks = quirks{
 		atk: true, lazy: true, fillsLate: true, rolesChange: true, bisects: true,
-		padsWide: true, reveals: true,
+		padsWide: true, textPixels: true, reveals: true,
 	}
 
 	// An unknown toolkit is asked only what every toolkit answers.

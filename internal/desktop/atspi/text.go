@@ -117,6 +117,7 @@ func (n *node) shownRange(ctx context.Context, length int) (from, to int) {
 	const inset = 4
 	view := n.view(ctx).Inset(inset)
 	offsetAt := func(p image.Point) *wire.Call {
+		p = n.pointToAsk(ctx, p)
 		return n.call(textInterface, "GetOffsetAtPoint", "iiu", p.X, p.Y, n.quirks.coords)
 	}
 	if !view.Empty() && !n.away && !n.quirks.noTextPoints {
