@@ -4,14 +4,10 @@ import (
 	"context"
 	"errors"
 	"image"
-	"time"
 
 	"deskhand/internal/desktop"
 	"deskhand/internal/outline"
 )
-
-// haltLimit is how long an element may go on moving before a click is refused.
-const haltLimit = 3 * time.Second
 
 // wheelTo turns the wheel over the list that holds l until l is in view, for apps
 // that do not scroll on request. It returns l's element as it then is.
@@ -79,31 +75,4 @@ func (s *snapshot) listOf(ref desktop.Ref) (innermost desktop.Ref) {
 		}
 	}
 	return innermost
-}
-
-// standing returns e, which is l's element, once a click at its place would reach it.
-// It may be on its way only if much of the window has just been redrawn.
-func (a *act) standing(ctx context.Context, l outline.Line, e *desktop.Element) (*desktop.Element, error) {
-	if l.Role == desktop.MenuItem || l.Role == desktop.Option || !a.events.sweptSince(time.Now().Add(-grace)) {
-		return e, nil
-	}
-	return a.awaitHalt(ctx, l, e)
-}
-
-// awaitHalt returns l's element once it has kept its place for longer than a frame takes.
-func (a *act) awaitHalt(ctx context.Context, l outline.Line, e *desktop.Element) (*desktop.Element, error) {
-	for limit, wait := time.Now().Add(haltLimit), frameGap; time.Now().Before(limit); wait = grace {
-		if a.lags(a.latest) {
-			_ = a.askFlush(ctx, a.Window, patienceAgain) // A busy app is met again by the ping.
-		}
-		if err := errors.Join(desktop.Pause(ctx, wait), a.ping(ctx, a.Window)); err != nil {
-			return e, err
-		}
-		now, err := a.inspect(ctx, a.Window, e.Ref)
-		if err != nil || centre(now.Bounds) == centre(e.Bounds) {
-			return now, err
-		}
-		e = now
-	}
-	return e, desktop.NotActionable.Errorf("%s keeps moving, so a click could miss it. Wait for it to stop, or use keys", name(l))
 }
